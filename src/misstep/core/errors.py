@@ -1,0 +1,29 @@
+"""Expected failures. Each message says where, what, and what to do."""
+
+
+class MisstepError(Exception):
+    """Base of every error that Misstep raises on purpose."""
+
+    exit_status = 1
+
+
+class BadInput(MisstepError):
+    """A file, name or option that the user must correct."""
+
+    exit_status = 2
+
+
+class Unfinished(MisstepError):
+    """A failure that is not the predictor's (a dead API, a missing compiler), so never a score."""
+
+
+class TaskFailed(Unfinished):
+    """One task got no reply, but the next one may."""
+
+
+class TaskTooLarge(TaskFailed):
+    """One task does not fit the model, which says nothing of the server's health."""
+
+
+class ProbeRefused(MisstepError):
+    """The oracle would not answer. A refusal costs nothing."""

@@ -1,0 +1,120 @@
+"""Takes a run from wherever it stands to done."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from queue import SimpleQueue
+
+from misstep.core.errors import TaskFailed, TaskTooLarge, Unfinished
+from misstep.core.predictor import Predict, Predictor
+from misstep.core.progress import Progress
+from misstep.core.records import Reply, SavedGrade
+from misstep.core.run import Run, RunWriter
+from misstep.core.track import Grader, Track
+
+FAILURES_IN_A_ROW = 10
+
+
+def finish(run: Run, track: Track, predictor: Predictor) -> None:
+    """Asks for each missing reply and grades each ungraded one, or raises `Unfinished`."""
+    wanted = [(task, repeat) for repeat in range(run.header.repeats) for task in track.students()]
+    if run.has_current_grades() and {(g.task, g.repeat) for g in run.grades()}.issuperset(wanted):
+        return
+    with ExitStack() as stack:
+        # A machine that cannot grade must say so before anything is paid for.
+        grading_context = stack.enter_context(ExitStack())
+        grade = grading_context.enter_context(track.grader())
+        writer = stack.enter_context(run.claim(track, durable=predictor.costly))
+        graded = {(g.task, g.repeat) for g in run.grades()}
+        replies = {(r.task, r.repeat): r for r in run.replies()}
+        progress = stack.enter_context(
+            Progress(f"{predictor.name} on {run.header.suite.kind}", len(wanted), track.machine, len(graded))
+        )
+        if predictor.costly:
+            for reply in replies.values():
+                progress.spend(reply.cost)
+        asking = stack.enter_context(ThreadPoolExecutor(predictor.concurrency))
+        grading = stack.enter_context(ThreadPoolExecutor(track.machine.jobs))
+        # On Ctrl-C these unwind first, so that the pools have nothing long to wait for.
+        stack.callback(grading_context.close)
+        stack.callback(grading.shutdown, wait=False, cancel_futures=True)
+        unasked = deque(item for item in wanted if item not in replies)
+        predict = stack.enter_context(predictor.start()) if unasked else None
+        work = _Work(run, track, predictor, writer, grade, progress, asking, grading)
+        work.carry_out(predict, unasked, [reply for item, reply in replies.items() if item not in graded])
+
+
+@dataclass
+class _Work:
+    run: Run
+    track: Track
+    predictor: Predictor
+    writer: RunWriter
+    grade: Grader
+    progress: Progress
+    asking: ThreadPoolExecutor
+    grading: ThreadPoolExecutor
+
+    def carry_out(self, predict: Predict | None, unasked: deque[tuple[str, int]], ungraded: list[Reply]) -> None:
+        ended: SimpleQueue[Future[Reply | None]] = SimpleQueue()
+        questions: set[Future[Reply | None]] = set()
+        under_way = failures_in_a_row = 0
+        skipped: BaseException | None = None
+        fatal: BaseException | None = None
+
+        def start(pool: ThreadPoolExecutor, step: Callable[..., Reply | None], *args: object) -> None:
+            nonlocal under_way
+            under_way += 1
+            future = pool.submit(step, *args)
+            if pool is self.asking:
+                questions.add(future)
+            future.add_done_callback(ended.put)
+
+        for reply in ungraded:
+            start(self.grading, self._grade, reply)
+        # After a fatal error nothing new is asked, but replies under way are paid for, so they are awaited.
+        while under_way or (unasked and not fatal):
+            while unasked and not fatal and len(questions) < self.predictor.concurrency:
+                start(self.asking, self._ask, predict, *unasked.popleft())
+            future = ended.get()
+            under_way -= 1
+            questions.discard(future)
+            if isinstance(error := future.exception(), TaskFailed):
+                skipped = error
+                failures_in_a_row += not isinstance(error, TaskTooLarge)
+                fatal = fatal or (error if failures_in_a_row >= FAILURES_IN_A_ROW else None)
+            elif error:
+                fatal = fatal or error
+            elif new := future.result():
+                failures_in_a_row = 0
+                if self.predictor.costly:
+                    self.progress.spend(new.cost)
+                start(self.grading, self._grade, new)
+            else:
+                self.progress.advance()
+        if isinstance(fatal, OSError):
+            raise Unfinished(f"{self.run.folder}: {fatal.strerror or fatal}.") from fatal
+        if cause := fatal or skipped:
+            raise cause
+
+    def _ask(self, predict: Predict, task_id: str, repeat: int) -> Reply:
+        brief = self.track.brief(task_id, self.run.header.view)
+        started = time.monotonic()
+        answer = predict(brief)
+        reply = Reply(
+            **vars(answer),
+            task=task_id,
+            repeat=repeat,
+            probes=list(brief.oracle.log) if brief.oracle else [],
+            seconds=round(time.monotonic() - started, 3),
+        )
+        self.writer.save_reply(reply)
+        return reply
+
+    def _grade(self, reply: Reply) -> None:
+        student = self.track.students()[reply.task]
+        grade = self.grade(reply)
+        self.writer.save_grade(SavedGrade(**vars(grade), task=reply.task, repeat=reply.repeat, student=student))

@@ -1,0 +1,112 @@
+"""A suite: frozen tasks, their keys, and the folder that holds them."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from misstep.core.errors import BadInput
+from misstep.core.files import R, encode, parse_record, read_header, read_lines, staged
+from misstep.core.records import FORMAT, Identified, Record
+
+TASKS = "tasks.jsonl"
+KEYS = "keys.jsonl"
+HEADER = "suite.json"
+_SEED = "private/seed.jsonl"
+
+
+class _Seed(Record):
+    seed: str
+
+
+class Agreement(Record):
+    """Of the targets that the course has a record for, how many got the same passes here."""
+
+    checked: int
+    agreed: int
+
+
+class SuiteHeader(Record):
+    format: int = FORMAT
+    kind: str
+    size: int
+    fingerprint: str = ""
+    students: int
+    about: str
+    shareable: bool
+    public_seed: bool = False
+    toolchain: str | None = None
+    left_out: dict[str, int] = {}  # noqa: RUF012 - pydantic copies defaults
+    agreement: Agreement | None = None
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Suite:
+    """`folder` is None for a suite that has not been saved."""
+
+    header: SuiteHeader
+    lines: Mapping[str, Sequence[bytes]] = field(repr=False)
+    folder: Path | None = None
+
+    @classmethod
+    def assemble(
+        cls,
+        header: SuiteHeader,
+        seed: str,
+        tasks: Sequence[Identified],
+        keys: Sequence[Identified],
+        extract: Mapping[str, Sequence[Record]] | None = None,
+    ) -> "Suite":
+        """`extract` is whatever else the track needs, by file name. It is as private as the keys."""
+        records = {TASKS: tasks, KEYS: keys, _SEED: [_Seed(seed=seed)], **(extract or {})}
+        lines = {name: [encode(record).rstrip() for record in rows] for name, rows in records.items()}
+        sealed = {"files": tuple(lines), "fingerprint": _fingerprint(header.kind, lines)}
+        return cls(header.model_copy(update=sealed), lines)
+
+    @classmethod
+    def open(cls, folder: Path) -> "Suite":
+        if not (folder / HEADER).is_file():
+            raise BadInput(f"{folder} is not a suite: it has no {HEADER}. Make one with `misstep suite`.")
+        header = read_header(SuiteHeader, folder / HEADER)
+        lines = {name: [line.rstrip() for _, line in read_lines(folder / name)] for name in header.files}
+        if _fingerprint(header.kind, lines) != header.fingerprint:
+            raise BadInput(
+                f"{folder} was changed after it was built: its files do not match its fingerprint. "
+                "Restore it, or build a new suite."
+            )
+        return cls(header, lines, folder)
+
+    def save(self, folder: Path) -> "Suite":
+        require_unused(folder)
+        with staged(folder) as draft:
+            for name, lines in self.lines.items():
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).write_bytes(b"".join(line + b"\n" for line in lines))
+            (draft / HEADER).write_bytes(encode(self.header, indent=2))
+            if folder.is_dir():
+                folder.resolve().rmdir()
+        return replace(self, folder=folder)
+
+    def records(self, kind: type[R], name: str) -> list[R]:
+        return [parse_record(kind, name, line) for line in self.lines[name]]
+
+    def by_id(self, kind: type[R], name: str, ids: Iterable[str]) -> Callable[[str], R]:
+        """Looks records up by `ids`, given in the file's order. Parsing on demand keeps large suites small."""
+        lines = dict(zip(ids, self.lines[name], strict=True))
+        return lambda id: parse_record(kind, name, lines[id])
+
+
+def require_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInput(f"{folder} already exists, and is never overwritten. Choose another --out, or delete it.")
+    if folder.resolve() == Path.cwd():
+        raise BadInput("a suite needs a folder of its own, not the current one. Choose another --out.")
+
+
+def _fingerprint(kind: str, lines: Mapping[str, Sequence[bytes]]) -> str:
+    """Hashes lines, not files, so that a checkout that changes line ends changes nothing."""
+    total = hashlib.sha256(kind.encode())
+    for name in sorted(lines):
+        total.update(b"\n".join([b"", name.encode(), *lines[name]]))
+    return total.hexdigest()[:16]

@@ -1,0 +1,77 @@
+"""What a track provides. The runner and the reports know a track only through this."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from misstep.core.machine import Machine
+from misstep.core.predictor import Brief
+from misstep.core.records import Bounds, Grade, Metric, Reply, View
+from misstep.core.suite import Suite
+
+Grader = Callable[[Reply], Grade]
+
+
+@dataclass(frozen=True)
+class SuiteRequest:
+    """What the user asked `misstep suite` for. `tasks` of None means the kind's default."""
+
+    kind: str
+    seed: str
+    tasks: int | None = None
+    course: Path | None = None
+    shareable: bool = False
+    accept_disagreement: bool = False
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A predictor that needs no model. A privileged one reads classmates' work, the rules or the key."""
+
+    reply: Callable[[Brief], str]
+    privileged: bool
+
+
+class Track(ABC):
+    """One subject's tasks, prompts and grading, bound to one suite."""
+
+    metrics: ClassVar[Sequence[Metric]]
+    prompt_version: ClassVar[int]
+    """Raise this when the prompt changes: it starts new runs."""
+    grader_version: ClassVar[int]
+    """Raise this when a grade could change: saved replies are then graded again."""
+    has_oracle: ClassVar[bool] = False
+    has_history: ClassVar[bool] = False
+    needs_course: ClassVar[bool] = False
+
+    def __init__(self, suite: Suite, machine: Machine) -> None:
+        self.suite = suite
+        self.machine = machine
+
+    @classmethod
+    @abstractmethod
+    def build(cls, request: SuiteRequest, machine: Machine) -> Suite: ...
+
+    @abstractmethod
+    def students(self) -> Mapping[str, str]:
+        """For each task id, in the suite's order, an opaque name of its student."""
+
+    def check(self, view: View) -> None:  # noqa: B027 - most views suit every suite
+        """Raises `BadInput` if this suite cannot be shown in that way."""
+
+    @abstractmethod
+    def brief(self, task_id: str, view: View) -> Brief:
+        """All that a predictor gets for one task, with a fresh oracle if the view allows one."""
+
+    @abstractmethod
+    def baselines(self) -> Mapping[str, Baseline]: ...
+
+    @abstractmethod
+    def bounds(self, view: View) -> Bounds: ...
+
+    @abstractmethod
+    def grader(self) -> AbstractContextManager[Grader]:
+        """Entering fails at once if this machine cannot grade. The grader is thread-safe."""
