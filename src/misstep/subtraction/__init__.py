@@ -1,0 +1,1 @@
+"""Column subtraction by simulated students with hidden bugs, after Behavior-Probe."""

@@ -1,0 +1,76 @@
+"""The subtraction track, as the runner sees it."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from statistics import fmean
+from typing import cast
+
+from misstep.core.machine import Machine
+from misstep.core.predictor import Brief
+from misstep.core.prompts import write_prompt
+from misstep.core.records import Bound, Bounds, View
+from misstep.core.suite import KEYS, TASKS, Suite
+from misstep.core.track import Baseline, Grader, SuiteRequest, Track
+from misstep.subtraction import grader, reasoners
+from misstep.subtraction.design import DESIGNS
+from misstep.subtraction.oracle import SMALLEST_PROBE, SubtractionOracle
+from misstep.subtraction.populations import student_of
+from misstep.subtraction.records import Key, KeySummary, Task
+from misstep.subtraction.suites import build_suite
+
+
+class SubtractionTrack(Track):
+    metrics = grader.METRICS
+    prompt_version = 1
+    grader_version = 1
+    has_oracle = True
+
+    def __init__(self, suite: Suite, machine: Machine) -> None:
+        super().__init__(suite, machine)
+        self._design = DESIGNS[suite.header.kind]
+        self._summaries = {key.id: key for key in suite.records(KeySummary, KEYS)}
+        self._tasks = suite.by_id(Task, TASKS, self._summaries)
+        self._keys = suite.by_id(Key, KEYS, self._summaries)
+        self._students = {id: id for id in self._summaries}
+
+    @classmethod
+    def build(cls, request: SuiteRequest, machine: Machine) -> Suite:
+        return build_suite(request, machine)
+
+    def students(self) -> Mapping[str, str]:
+        return self._students
+
+    def brief(self, task_id: str, view: View) -> Brief:
+        task, largest = self._tasks(task_id), self._design.largest_probe
+        oracle = None
+        if view.probes:
+            questions = {(question.a, question.b) for question in task.test_questions}
+            oracle = SubtractionOracle(student_of(self._summaries[task_id].rule), view.probes, largest, questions)
+        limits = {"probes": view.probes, "smallest": SMALLEST_PROBE, "largest": largest}
+        return Brief(task, partial(write_prompt, __package__, task=task, **limits), oracle)
+
+    def baselines(self) -> Mapping[str, Baseline]:
+        design = self._design
+        return {
+            "correct": Baseline(lambda brief: reasoners.correct(_task(brief)), privileged=False),
+            "classmates": Baseline(lambda brief: reasoners.classmates(_task(brief), design), privileged=True),
+            "ideal": Baseline(lambda brief: reasoners.ideal(_task(brief), design, brief.oracle), privileged=True),
+        }
+
+    def bounds(self, view: View) -> Bounds:
+        keys = self._summaries.values()
+        best = fmean(key.ceiling.best_without_probes for key in keys)
+        return Bounds(
+            floor=Bound(error_accuracy=fmean(key.floor for key in keys), source="classmates"),
+            ceiling=Bound(error_accuracy=1.0, source="with probes")
+            if view.probes
+            else Bound(error_accuracy=best, source="expected of the best reasoner, without probes"),
+        )
+
+    def grader(self) -> AbstractContextManager[Grader]:
+        return nullcontext(lambda reply: grader.grade(reply, self._keys(reply.task)))
+
+
+def _task(brief: Brief) -> Task:
+    return cast(Task, brief.task)
