@@ -1,0 +1,73 @@
+"""A filter that allows the system calls that coursework needs. Every other one fails as not implemented.
+
+That leaves out sockets, new processes and threads, tracing, changes of mode or owner, and shared memory.
+"""
+
+import errno
+import os
+import struct
+
+from misstep.sandbox.syscalls import ARCHITECTURES
+
+_FORKING = frozenset({"clone", "fork", "vfork", "wait4", "pipe", "pipe2"})
+
+_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16
+_WHOLE = 0xFFFFFFFF
+_OWN_PID = 0x7A7A7A7A  # Stands in until the process exists.
+
+_MAP_SHARED = 0x1
+_CLONE_NAMESPACES = 0x7E020000
+_HARMLESS_FCNTL = (0, 1, 2, 3, 1030)  # Duplicate, and get or set the descriptor's flags; get the file's.
+
+
+def _instruction(code: int, value: int, if_true: int = 0, if_false: int = 0) -> bytes:
+    return struct.pack("=HBBI", code, if_true, if_false, value)
+
+
+_ALLOW = _instruction(_RETURN, 0x7FFF0000)
+_DENY = _instruction(_RETURN, 0x00050000 | errno.EPERM)
+_UNKNOWN = _instruction(_RETURN, 0x00050000 | errno.ENOSYS)
+_KILL = _instruction(_RETURN, 0x80000000)
+
+
+def _when(value: int, then: bytes) -> bytes:
+    return _instruction(_JUMP_IF_EQUAL, value, 0, len(then) // 8) + then
+
+
+def _argument(place: int, mask: int, values: tuple[int, ...], then: bytes, otherwise: bytes) -> bytes:
+    load = _instruction(_LOAD, _ARGUMENTS + 8 * place) + _instruction(_AND, mask)
+    return load + b"".join(_when(value, then) for value in values) + otherwise
+
+
+def _conditions(may_fork: bool) -> dict[str, bytes]:
+    # Landlock before its third version lets a read-only open truncate the file.
+    opening = (os.O_ACCMODE | os.O_TRUNC, (os.O_TRUNC, os.O_ACCMODE | os.O_TRUNC), _DENY, _ALLOW)
+    only_itself = _argument(0, _WHOLE, (_OWN_PID,), _ALLOW, _DENY)
+    return {
+        "open": _argument(1, *opening),
+        "openat": _argument(2, *opening),
+        "fcntl": _argument(1, _WHOLE, _HARMLESS_FCNTL, _ALLOW, _DENY),
+        "prlimit64": _argument(0, _WHOLE, (0,), _ALLOW, _DENY),
+        "kill": only_itself,
+        "tgkill": only_itself,
+        "clone": _argument(0, _CLONE_NAMESPACES, (0,), _ALLOW, _DENY),
+        # Writing through a shared mapping would escape the count of bytes written. Linkers need it.
+        "mmap": _ALLOW if may_fork else _argument(3, _MAP_SHARED, (0,), _ALLOW, _DENY),
+    }
+
+
+def make_filter(may_fork: bool) -> bytes:
+    architecture = ARCHITECTURES[os.uname().machine]
+    conditions = _conditions(may_fork)
+    rules = [
+        _when(number, conditions.get(name, _ALLOW))
+        for name, number in architecture.numbers.items()
+        if may_fork or name not in _FORKING
+    ]
+    native = _instruction(_LOAD, _ARCHITECTURE) + _instruction(_JUMP_IF_EQUAL, architecture.audit_id, 1) + _KILL
+    return native + _instruction(_LOAD, _NUMBER) + b"".join(rules) + _UNKNOWN
+
+
+def for_this_process(instructions: bytes) -> bytes:
+    return instructions.replace(struct.pack("=I", _OWN_PID), struct.pack("=I", os.getpid()))
