@@ -1,0 +1,1 @@
+"""Courses: problems, tests and the submissions of students."""
