@@ -1,0 +1,1 @@
+"""C and C++ coursework by real or simulated students, after HELM's CodeInsights."""
