@@ -1,0 +1,56 @@
+"""Misstep measures whether a model can predict how one particular student gets things wrong."""
+
+from importlib import import_module
+
+# Names load on first use, and `typing` is not imported: the command line and the sandbox's launcher
+# both pass through this file, and both must start at once.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from misstep.api.demo import demo as demo
+    from misstep.api.doctor import Check as Check
+    from misstep.api.doctor import doctor as doctor
+    from misstep.api.runs import IncompleteRuns as IncompleteRuns
+    from misstep.api.runs import grade as grade
+    from misstep.api.runs import read_scores as read_scores
+    from misstep.api.runs import run as run
+    from misstep.api.suites import export_prompts as export_prompts
+    from misstep.api.suites import make_suite as make_suite
+    from misstep.core.errors import BadInput as BadInput
+    from misstep.core.errors import MisstepError as MisstepError
+    from misstep.core.errors import ProbeRefused as ProbeRefused
+    from misstep.core.errors import Unfinished as Unfinished
+    from misstep.core.machine import Machine as Machine
+    from misstep.core.predictor import Brief as Brief
+    from misstep.core.suite import Suite as Suite
+    from misstep.predictors.own import OwnPredictor as OwnPredictor
+    from misstep.report.data import as_csv as as_csv
+    from misstep.report.data import as_json as as_json
+    from misstep.report.scores import RunScores as RunScores
+    from misstep.report.table import as_tables as as_tables
+
+_EXPORTS = {
+    "api.demo": ["demo"],
+    "api.doctor": ["Check", "doctor"],
+    "api.runs": ["IncompleteRuns", "grade", "read_scores", "run"],
+    "api.suites": ["export_prompts", "make_suite"],
+    "core.errors": ["BadInput", "MisstepError", "ProbeRefused", "Unfinished"],
+    "core.machine": ["Machine"],
+    "core.predictor": ["Brief"],
+    "core.suite": ["Suite"],
+    "predictors.own": ["OwnPredictor"],
+    "report.data": ["as_csv", "as_json"],
+    "report.scores": ["RunScores"],
+    "report.table": ["as_tables"],
+}
+_HOMES = {name: home for home, names in _EXPORTS.items() for name in names}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'misstep' has no attribute {name!r}")
+    return getattr(import_module(f"misstep.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

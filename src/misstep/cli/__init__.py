@@ -1,0 +1,49 @@
+"""The `misstep` command: one file a command, with no logic of its own."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from misstep.cli import demo, doctor, export, grade, report, run, suite
+from misstep.core.errors import MisstepError
+from misstep.core.text import printable
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in demo.demo, suite.suite, run.run, grade.grade, report.report, doctor.doctor:
+    app.command()(command)
+app.add_typer(export.app, name="export")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"misstep {version('misstep')}")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _misstep(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Measure whether a model can predict how one particular student gets things wrong."""
+
+
+def main() -> None:
+    # Our arrays are small, and a pool of BLAS threads would only slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="misstep")
+    except MisstepError as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        print(printable(f"error: {error.filename or 'a file'}: {error.strerror or error}."), file=sys.stderr)
+        sys.exit(2 if isinstance(error, NotADirectoryError | FileExistsError | PermissionError) else 1)

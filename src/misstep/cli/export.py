@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import misstep
+from misstep.cli.options import HistoryChoice, SuiteName, note
+from misstep.core.text import counted, printable
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write a suite out for other tools.")
+
+
+@app.command()
+def prompts(
+    suite: SuiteName,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A new JSON Lines file.")],
+    probes: Annotated[int, typer.Option(metavar="N", help="The probe budget that the prompts offer.")] = 0,
+    history: HistoryChoice = "own",
+) -> None:
+    """Write each task's prompt, to be answered elsewhere."""
+    header = misstep.export_prompts(suite, out, probes=probes, history=history).header
+    print(printable(f"{out}: {counted(header.size, 'prompt')}"))
+    if not header.shareable:
+        note(
+            "One task's answer can show in another's history, so replies to these prompts will be marked "
+            "privileged. A suite built with --shareable avoids that."
+        )

@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import misstep
+from misstep.cli.options import HistoryChoice, Jobs, RunsOut, Sandbox, SuiteName, machine, show_scores
+
+
+def grade(
+    suite: SuiteName,
+    replies: Annotated[
+        Path,
+        typer.Argument(metavar="REPLIES", help='Lines of {"task", "reply"}, or a folder with one file a task.'),
+    ],
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="[default: the file's]")] = None,
+    history: HistoryChoice = "own",
+    out: RunsOut = Path("runs"),
+    jobs: Jobs = None,
+    sandbox: Sandbox = "landlock",
+) -> None:
+    """Grade replies that were made elsewhere."""
+    show_scores(
+        lambda: [misstep.grade(suite, replies, name=name, history=history, out=out, machine=machine(jobs, sandbox))]
+    )

@@ -1,0 +1,49 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import misstep
+from misstep.cli.options import Jobs, Sandbox, machine
+from misstep.core.text import counted, printable
+from misstep.tracks import KINDS
+
+
+def suite(
+    kind: Annotated[str, typer.Argument(metavar="KIND", help=", ".join(KINDS))],
+    out: Annotated[Path, typer.Option(metavar="SUITE", help="A new folder for the suite.")],
+    tasks: Annotated[int | None, typer.Option(metavar="N", help="[default: 100, or all that a course gives]")] = None,
+    seed: Annotated[str | None, typer.Option(metavar="S", help="[default: a fresh, secret one]")] = None,
+    course: Annotated[Path | None, typer.Option("--course", metavar="COURSE", help="The course's folder.")] = None,
+    shareable: Annotated[bool, typer.Option("--shareable", help="Let no task show another's answer.")] = False,
+    accept_disagreement: Annotated[
+        bool,
+        typer.Option("--accept-disagreement", help="Go on though under 90% agree with the course's record."),
+    ] = False,
+    jobs: Jobs = None,
+    sandbox: Sandbox = "landlock",
+) -> None:
+    """Make a suite of tasks, with their keys."""
+    header = misstep.make_suite(
+        kind,
+        out,
+        tasks=tasks,
+        seed=seed,
+        course=course,
+        shareable=shareable,
+        accept_disagreement=accept_disagreement,
+        machine=machine(jobs, sandbox),
+    ).header
+    size = f"{counted(header.size, 'task')} from {counted(header.students, 'student')}"
+    print(printable(f"{out}: {size} ({header.about}), fingerprint {header.fingerprint}"))
+    if tasks and header.size < tasks:
+        print(f"The course gives no more than that, though {tasks:,} were asked for.")
+    if header.left_out:
+        print(f"Left out {counted(sum(header.left_out.values()), 'target')}:")
+    for reason, count in header.left_out.items():
+        print(f"{count:7,}  {reason}")
+    if record := header.agreement:
+        share = record.agreed / record.checked
+        print(
+            f"{record.agreed:,} of {record.checked:,} targets ({share:.1%}) agree with the course's record of passes."
+        )

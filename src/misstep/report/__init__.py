@@ -1,0 +1,1 @@
+"""Scores of runs, and the forms they are shown in."""

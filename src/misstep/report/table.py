@@ -1,0 +1,87 @@
+"""Scores for a terminal: one table for each suite and probe budget."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from rich.cells import cell_len
+
+from misstep.core.records import HEADLINE, Metric
+from misstep.core.text import counted, dollars, printable
+from misstep.report.scores import RunScores, Score
+
+_STOP_NOTES = {
+    "length": "cut off by the token limit (raise --max-tokens)",
+    "content_filter": "refused",
+    "missing": "missing, and scored as empty",
+}
+
+
+def as_tables(runs: Sequence[RunScores]) -> str:
+    tables = [_table(list(group)) for _, group in groupby(runs, key=lambda run: (run.fingerprint, run.probes))]
+    legend = "Shares are percentages, with ± one standard error, clustered by student."
+    if any(run.privileged for run in runs):
+        legend += "\n* Privileged: it had, or could have had, more than the task shows."
+    return "\n\n".join([*tables, legend])
+
+
+def _table(runs: Sequence[RunScores]) -> str:
+    first = runs[0]
+    budget = f", up to {counted(first.probes, 'probe')}" if first.probes else ""
+    metrics = [m for m in first.columns if m.name != "probes_used" or first.probes]
+    labels = [_label(run, runs) for run in runs]
+    rows = [["predictor", metrics[0].title, "95% interval", *(m.title for m in metrics[1:]), "invalid", "cost"]]
+    rows += [_row(label, run, metrics) for label, run in zip(labels, runs, strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        [
+            printable(f"{first.suite}{budget} ({first.about}; suite {first.fingerprint[:8]})"),
+            f"{counted(first.tasks, 'task')}, {counted(first.students, 'student')}. "
+            f"Floor {100 * first.floor.error_accuracy:.1f} ({printable(first.floor.source)}), "
+            f"ceiling {100 * first.ceiling.error_accuracy:.1f} ({printable(first.ceiling.source)}).",
+            *(_line(row, widths) for row in [rows[0], ["-" * width for width in widths], *rows[1:]]),
+            *(f"{label}: {note}." for label, run in zip(labels, runs, strict=True) for note in _notes(run)),
+        ]
+    )
+
+
+def _line(cells: Sequence[str], widths: Sequence[int]) -> str:
+    gaps = [" " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)]
+    return "  ".join([cells[0] + gaps[0], *(gap + cell for gap, cell in zip(gaps[1:], cells[1:], strict=True))])
+
+
+def _label(run: RunScores, runs: Sequence[RunScores]) -> str:
+    """Names the settings that tell this run from others of the same predictor."""
+    twins = [other.settings for other in runs if other.predictor == run.predictor]
+    differing = sorted({name for a in twins for b in twins for name in a if a[name] != b.get(name)})
+    details = [f"{name} {run.settings.get(name, 'default')}" for name in differing]
+    details += [f"history {run.history}"] * (run.history not in (None, "own"))
+    details += [f"{run.repeats} repeats"] * (run.repeats > 1) + ["incomplete"] * (not run.complete)
+    return printable(run.predictor + "*" * run.privileged + (f" ({', '.join(details)})" if details else ""))
+
+
+def _row(label: str, run: RunScores, metrics: Sequence[Metric]) -> list[str]:
+    headline = run.metrics[HEADLINE]
+    known = headline.low is not None and headline.high is not None
+    interval = f"{_number(headline.low, metrics[0])} to {_number(headline.high, metrics[0])}" if known else "-"
+    cells = [_cell(run.metrics.get(metric.name, Score()), metric) for metric in metrics]
+    cost = "unknown" if run.cost is None else dollars(run.cost)
+    return [label, cells[0], interval, *cells[1:], f"{run.invalid:,}", cost]
+
+
+def _cell(score: Score, metric: Metric) -> str:
+    return _number(score.mean, metric) + ("" if score.se is None else f" ±{_number(score.se, metric)}")
+
+
+def _number(value: float | None, metric: Metric) -> str:
+    if value is None:
+        return "-"
+    return f"{100 * value:.1f}" if metric.percent else f"{value:.2f}" if metric.share else f"{value:.1f}"
+
+
+def _notes(run: RunScores) -> list[str]:
+    notes = [
+        f"{run.stop_reasons[reason]:,} {words}" for reason, words in _STOP_NOTES.items() if reason in run.stop_reasons
+    ]
+    if not run.complete:
+        notes.insert(0, f"only {run.done:,} of {run.tasks:,} tasks are done; the same command resumes")
+    return notes
