@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from misstep.api.demo import demo as demo
     from misstep.api.doctor import Check as Check
     from misstep.api.doctor import doctor as doctor
+    from misstep.api.judging import CourseVerdicts as CourseVerdicts
+    from misstep.api.judging import judge_course as judge_course
     from misstep.api.runs import IncompleteRuns as IncompleteRuns
     from misstep.api.runs import grade as grade
     from misstep.api.runs import read_scores as read_scores
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "api.demo": ["demo"],
     "api.doctor": ["Check", "doctor"],
+    "api.judging": ["CourseVerdicts", "judge_course"],
     "api.runs": ["IncompleteRuns", "grade", "read_scores", "run"],
     "api.suites": ["export_prompts", "make_suite"],
     "core.errors": ["BadInput", "MisstepError", "ProbeRefused", "Unfinished"],

@@ -56,10 +56,10 @@ def _attempt(name: str, check: Callable[[], str]) -> Check:
 
 def _try_judging(language: Language) -> str:
     test = Test(id="intruder", stdin=str(Path(__file__).with_name("doctor.py")), expected_output="0 0")
-    with Judge(CourseRules(name="doctor", language=language), Machine(jobs=1)) as judge:
+    with Judge(CourseRules(name="doctor", language=language), Machine(jobs=1, cache=False)) as judge:
         if judge.judge(PublicProblem(id="doctor", tests=(test,)), _INTRUDER).passes != "1":
             raise Unfinished("a test program was not confined. Do not judge programs on this machine.")
-        return f"{judge.toolchain.version}; a test program ran, and could open no outside file or socket"
+        return f"{judge.toolchain}; a test program ran, and could open no outside file or socket"
 
 
 def _key(name: str, vendor: Vendor) -> Check:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from misstep.core.errors import BadInput
-from misstep.core.files import encode, write_lines
+from misstep.core.files import encode, require_replaceable, write_lines
 from misstep.core.machine import Machine
 from misstep.core.records import History, JsonObject, Record, View
 from misstep.core.suite import Suite, require_unused
@@ -91,10 +91,8 @@ def export_prompts(suite: Suite | Place, out: Place, *, probes: int = 0, history
     """Writes a line of `{"task", "prompt", "tools"}` for each task, just as a chat model would be sent it."""
     track = open_track(suite, Machine())
     require_options_apply([track], bool(probes), history)
-    lines, path = list(_prompt_lines(track, view_for(track, probes, history))), Path(out)
-    if path.exists() and (not path.is_file() or path.read_bytes() != b"".join(lines)):
-        raise BadInput(f"{path} already exists, and is never overwritten. Choose another --out, or delete it.")
-    write_lines(path, lines)
+    require_replaceable(Path(out), _Prompt)
+    write_lines(Path(out), _prompt_lines(track, view_for(track, probes, history)))
     return track.suite
 
 

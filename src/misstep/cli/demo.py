@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import misstep
-from misstep.cli.options import Jobs, Sandbox, machine, note, show_scores
+from misstep.cli.options import Jobs, NoCache, Sandbox, machine, note, show_scores
 from misstep.core.text import printable
 
 
@@ -12,8 +12,9 @@ def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to keep its files.")] = Path("misstep-demo"),
     jobs: Jobs = None,
     sandbox: Sandbox = "landlock",
+    no_cache: NoCache = False,
 ) -> None:
     """Try both tracks, with no key and no download."""
-    show_scores(lambda: misstep.demo(out, machine=machine(jobs, sandbox)))
+    show_scores(lambda: misstep.demo(out, machine=machine(jobs, sandbox, no_cache)))
     note(f"\nThe course, suite and runs are in {printable(str(out))}. Next, try a model:")
     note("  misstep run subtraction-hard -p anthropic:MODEL --probes 0,10")

@@ -13,7 +13,7 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write a sui
 @app.command()
 def prompts(
     suite: SuiteName,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A new JSON Lines file.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A JSON Lines file, with one line a task.")],
     probes: Annotated[int, typer.Option(metavar="N", help="The probe budget that the prompts offer.")] = 0,
     history: HistoryChoice = "own",
 ) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import misstep
-from misstep.cli.options import HistoryChoice, Jobs, RunsOut, Sandbox, SuiteName, machine, show_scores
+from misstep.cli.options import Cluster, HistoryChoice, Jobs, NoCache, RunsOut, Sandbox, SuiteName, machine, show_scores
 
 
 def grade(
@@ -18,8 +18,14 @@ def grade(
     out: RunsOut = Path("runs"),
     jobs: Jobs = None,
     sandbox: Sandbox = "landlock",
+    no_cache: NoCache = False,
+    cluster: Cluster = None,
 ) -> None:
     """Grade replies that were made elsewhere."""
     show_scores(
-        lambda: [misstep.grade(suite, replies, name=name, history=history, out=out, machine=machine(jobs, sandbox))]
+        lambda: [
+            misstep.grade(
+                suite, replies, name=name, history=history, out=out, machine=machine(jobs, sandbox, no_cache, cluster)
+            )
+        ]
     )

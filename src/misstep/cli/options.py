@@ -23,10 +23,12 @@ HistoryChoice = Annotated[
 ]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Programs judged at once.  [default: one a core]")]
 Sandbox = Annotated[SandboxChoice, typer.Option(help="With none, programs run unconfined: only for code you trust.")]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor keep cached outcomes.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Judge on this Dask scheduler's workers.")]
 
 
-def machine(jobs: int | None, sandbox: SandboxChoice) -> Machine:
-    return Machine(jobs=usable_cores() if jobs is None else jobs, sandbox=sandbox)
+def machine(jobs: int | None, sandbox: SandboxChoice, no_cache: bool, cluster: str | None = None) -> Machine:
+    return Machine(usable_cores() if jobs is None else jobs, sandbox, cache=not no_cache, cluster=cluster)
 
 
 def show_scores(work: "Callable[[], list[RunScores]]") -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import misstep
-from misstep.cli.options import HistoryChoice, Jobs, RunsOut, Sandbox, machine, show_scores
+from misstep.cli.options import Cluster, HistoryChoice, Jobs, NoCache, RunsOut, Sandbox, machine, show_scores
 
 
 def run(
@@ -32,6 +32,8 @@ def run(
     concurrency: Annotated[int | None, typer.Option(metavar="N", help="Calls at once.  [default: 8; py: 1]")] = None,
     jobs: Jobs = None,
     sandbox: Sandbox = "landlock",
+    no_cache: NoCache = False,
+    cluster: Cluster = None,
 ) -> None:
     """Run predictors on suites, or resume."""
     try:
@@ -50,6 +52,6 @@ def run(
             temperature=temperature,
             max_tokens=max_tokens,
             concurrency=concurrency,
-            machine=machine(jobs, sandbox),
+            machine=machine(jobs, sandbox, no_cache, cluster),
         )
     )

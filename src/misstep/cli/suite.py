@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import misstep
-from misstep.cli.options import Jobs, Sandbox, machine
+from misstep.cli.options import Cluster, Jobs, NoCache, Sandbox, machine
 from misstep.core.text import counted, printable
 from misstep.tracks import KINDS
 
@@ -22,6 +22,8 @@ def suite(
     ] = False,
     jobs: Jobs = None,
     sandbox: Sandbox = "landlock",
+    no_cache: NoCache = False,
+    cluster: Cluster = None,
 ) -> None:
     """Make a suite of tasks, with their keys."""
     header = misstep.make_suite(
@@ -32,7 +34,7 @@ def suite(
         course=course,
         shareable=shareable,
         accept_disagreement=accept_disagreement,
-        machine=machine(jobs, sandbox),
+        machine=machine(jobs, sandbox, no_cache, cluster),
     ).header
     size = f"{counted(header.size, 'task')} from {counted(header.students, 'student')}"
     print(printable(f"{out}: {size} ({header.about}), fingerprint {header.fingerprint}"))

@@ -5,8 +5,8 @@ import json
 import secrets
 import shutil
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -74,7 +74,7 @@ def read_text(path: Path) -> str:
         return path.read_bytes().decode("utf-8-sig")
 
 
-def read_lines(path: Path) -> Iterator[tuple[str, bytes]]:
+def read_lines(path: Path) -> Generator[tuple[str, bytes], None, None]:
     """Each line that is not blank, with its place in words."""
     with reading(path), gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
         for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES + 1), b""), 1):
@@ -119,6 +119,19 @@ def staged(path: Path) -> Iterator[Path]:
         (holder / path.name).replace(path)
     finally:
         shutil.rmtree(holder, ignore_errors=True)
+
+
+def require_replaceable(path: Path, kind: type[Record]) -> None:
+    """A command may replace its own earlier output, and no other file."""
+    if not path.exists():
+        return
+    fields = {field.alias or name for name, field in kind.model_fields.items()}
+    if path.is_file():
+        with suppress(BadInput), closing(read_lines(path)) as lines:
+            first = next((parse_json(line, where) for where, line in lines), dict.fromkeys(fields))
+            if isinstance(first, dict) and first.keys() == fields:
+                return
+    raise BadInput(f"{path} already exists, and holds something else. Choose another --out, or delete it.")
 
 
 def write_lines(path: Path, lines: Iterable[bytes]) -> None:

@@ -8,15 +8,18 @@ from typing import TypeVar
 T = TypeVar("T")
 U = TypeVar("U")
 
+# Far enough ahead that a program that times out on every test leaves no thread idle.
+_AHEAD_PER_JOB = 500
 
-def map_in_order(call: Callable[[T], U], items: Iterable[T], jobs: int, ahead: int) -> Generator[U, None, None]:
-    """Works at most `ahead` items past the one awaited. Closing the generator drops those not begun."""
+
+def map_in_order(call: Callable[[T], U], items: Iterable[T], jobs: int) -> Generator[U, None, None]:
+    """Closing the generator drops the calls that have not begun."""
     pool = ThreadPoolExecutor(jobs)
     window: deque[Future[U]] = deque()
     try:
         for item in items:
             window.append(pool.submit(call, item))
-            if len(window) > ahead:
+            if len(window) > _AHEAD_PER_JOB * jobs:
                 yield window.popleft().result()
         while window:
             yield window.popleft().result()

@@ -75,10 +75,14 @@ class Reply(Answer):
 
 
 class Grade(Record):
-    """A grader's finding. `invalid` says why a reply was rejected; its metrics are then the worst possible."""
+    """A grader's finding. `invalid` says why a reply was rejected; its metrics are then the worst possible.
+
+    A report counts the tasks with each `note`. A task that cannot be scored has a note and no metrics.
+    """
 
     metrics: dict[str, float]
     invalid: str | None = None
+    note: str | None = None
     detail: JsonObject | None = None
 
 

@@ -26,7 +26,7 @@ def finish(run: Run, track: Track, predictor: Predictor) -> None:
     with ExitStack() as stack:
         # A machine that cannot grade must say so before anything is paid for.
         grading_context = stack.enter_context(ExitStack())
-        grade = grading_context.enter_context(track.grader())
+        grader = grading_context.enter_context(track.grader())
         writer = stack.enter_context(run.claim(track, durable=predictor.costly))
         graded = {(g.task, g.repeat) for g in run.grades()}
         replies = {(r.task, r.repeat): r for r in run.replies()}
@@ -37,13 +37,13 @@ def finish(run: Run, track: Track, predictor: Predictor) -> None:
             for reply in replies.values():
                 progress.spend(reply.cost)
         asking = stack.enter_context(ThreadPoolExecutor(predictor.concurrency))
-        grading = stack.enter_context(ThreadPoolExecutor(track.machine.jobs))
+        grading = stack.enter_context(ThreadPoolExecutor(grader.jobs))
         # On Ctrl-C these unwind first, so that the pools have nothing long to wait for.
         stack.callback(grading_context.close)
         stack.callback(grading.shutdown, wait=False, cancel_futures=True)
         unasked = deque(item for item in wanted if item not in replies)
         predict = stack.enter_context(predictor.start()) if unasked else None
-        work = _Work(run, track, predictor, writer, grade, progress, asking, grading)
+        work = _Work(run, track, predictor, writer, grader, progress, asking, grading)
         work.carry_out(predict, unasked, [reply for item, reply in replies.items() if item not in graded])
 
 
@@ -53,7 +53,7 @@ class _Work:
     track: Track
     predictor: Predictor
     writer: RunWriter
-    grade: Grader
+    grader: Grader
     progress: Progress
     asking: ThreadPoolExecutor
     grading: ThreadPoolExecutor
@@ -116,5 +116,5 @@ class _Work:
 
     def _grade(self, reply: Reply) -> None:
         student = self.track.students()[reply.task]
-        grade = self.grade(reply)
+        grade = self.grader.grade(reply)
         self.writer.save_grade(SavedGrade(**vars(grade), task=reply.task, repeat=reply.repeat, student=student))

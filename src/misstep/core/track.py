@@ -5,14 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from misstep.core.machine import Machine
 from misstep.core.predictor import Brief
 from misstep.core.records import Bounds, Grade, Metric, Reply, View
 from misstep.core.suite import Suite
 
-Grader = Callable[[Reply], Grade]
+
+class Grader(NamedTuple):
+    """`grade` may be called from `jobs` threads at once."""
+
+    grade: Callable[[Reply], Grade]
+    jobs: int = 1
 
 
 @dataclass(frozen=True)
@@ -74,4 +79,4 @@ class Track(ABC):
 
     @abstractmethod
     def grader(self) -> AbstractContextManager[Grader]:
-        """Entering fails at once if this machine cannot grade. The grader is thread-safe."""
+        """Entering fails at once if this machine cannot grade."""

@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Sequence
+import secrets
+import signal
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +13,7 @@ from misstep.core.text import as_bytes, as_text
 from misstep.courses.records import CourseRules, Test
 from misstep.judge.outcomes import Outcome, Verdict
 from misstep.judge.toolchain import Toolchain
-from misstep.sandbox.command import Access, Command, Ending, Limits
+from misstep.sandbox.command import COULD_NOT_START, Access, Command, Ending, Limits
 from misstep.sandbox.sandbox import Sandbox
 
 _KB, _MB = 1 << 10, 1 << 20
@@ -20,12 +22,17 @@ _COMPILER_LIMITS = Limits(
     sleep_seconds=None,
     memory_bytes=2048 * _MB,
     stack_bytes=64 * _MB,
-    output_bytes=16 * _MB,
+    output_bytes=4 * _MB,
     file_bytes=64 * _MB,
 )
+_HEADER_LIMITS = _COMPILER_LIMITS._replace(file_bytes=256 * _MB)
 _SPARE_OUTPUT = 128 * _KB
 _KEPT_OF_ENDLESS_OUTPUT = _KB
-_FULL_DISK = 256 * _MB
+_FULL_DISK = 64 * _MB
+
+_ERROR = re.compile(r"^(?:program\.\w+:(\d+)|[^\s:]+:\d+):(?:\d+:)? (?:fatal )?error: .*", re.M)
+_LINK_ERROR = re.compile(r"^.*(?:undefined reference|multiple definition|cannot find|[Ee]rror).*", re.M)
+_MACHINE_TROUBLE = re.compile(rb"^[\w.+-]+: fatal error: (?:Killed signal|cannot execute|vfork|posix_spawn).*", re.M)
 
 
 class Trial(NamedTuple):
@@ -33,69 +40,92 @@ class Trial(NamedTuple):
     cpu_seconds: float
 
 
+class CompileFailure(NamedTuple):
+    """`error_lines` has each error's line in the program, or 0 for one in a header."""
+
+    message: str
+    error_lines: Sequence[int] = ()
+    overran: bool = False
+
+
 class Workbench:
-    def __init__(self, rules: CourseRules, toolchain: Toolchain, *, confined: bool) -> None:
+    """Compilers may read `shared`, which holds precompiled headers and our start-up objects."""
+
+    def __init__(self, rules: CourseRules, toolchain: Toolchain, sandbox: Sandbox, shared: Path) -> None:
         self._rules = rules
         self._toolchain = toolchain
-        self._sandbox = Sandbox(confined=confined)
-        self._build, self._work = self._sandbox.scratch / "build", self._sandbox.scratch / "work"
-        self._build.mkdir()
-        self._work.mkdir()
-        self._compiler_access = Access(toolchain.compiler_needs, (str(self._build), os.devnull), may_fork=True)
+        self._sandbox = sandbox
+        self._shared = shared
+        self._build, self._work = sandbox.scratch / "build", sandbox.scratch / "work"
+        for folder in self._build, self._work, shared:
+            folder.mkdir(exist_ok=True)
+        self._compiler_access = Access(
+            (*toolchain.compiler_needs, str(shared)), (str(self._build), os.devnull), may_fork=True
+        )
         self._program_access = Access(
             (*toolchain.programs_need, str(self._build), "/dev/urandom"), (str(self._work), os.devnull)
         )
 
-    def close(self) -> None:
-        self._sandbox.close()
-
-    def compile(self, program: str, extra_flags: Sequence[str] = ()) -> str | None:
-        """Replaces the bench's program. Gives None, or the compiler's first complaint."""
-        _empty(self._build)
+    def compile(self, program: str, extra_flags: Sequence[str] = ()) -> CompileFailure | None:
+        """Replaces the bench's program."""
         source = f"program.{self._rules.language}"
-        (self._build / source).write_bytes(as_bytes(program))
-        flags = [*self._rules.compile_flags, *extra_flags]
-        ending = self._sandbox.run(
-            Command(
-                (self._toolchain.compiler, *flags, source, "-o", "program", *self._rules.link_flags),
-                str(self._build),
-                {"PATH": self._toolchain.search_path, "TMPDIR": ".", "LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"},
-                self._compiler_access,
-                _COMPILER_LIMITS,
-                keep_stderr=True,
-            )
-        )
-        if ending.status == 0 and not ending.overrun and (self._build / "program").exists():
-            (self._build / "program").chmod(0o700)
-            return None
-        self._require_disk_space()
-        return f"the compiler passed its {ending.overrun} limit" if ending.overrun else _first_error(ending.output)
+        arguments = [*self._rules.compile_flags, *extra_flags, source, "-o", "program", *self._rules.link_flags]
+        ending = self._call_compiler(source, program, arguments)
+        if ending.overrun:
+            return CompileFailure(f"the compiler passed its {ending.overrun} limit", overran=True)
+        if ending.status or not (self._build / "program").exists():
+            return _explain(ending.output)
+        (self._build / "program").chmod(0o700)
+        return None
 
-    def run(self, test: Test, *, disturbed: bool = False) -> Trial:
+    def executable(self) -> bytes:
+        return (self._build / "program").read_bytes()
+
+    def make_object(self, c_source: str) -> Path:
+        ending = self._call_compiler("ours.c", c_source, ["-O2", "-fPIE", "-c", "-x", "c", "ours.c"])
+        if ending.status:
+            raise Unfinished(f"the compiler cannot build a trivial file here ({_explain(ending.output).message}).")
+        return (self._build / "ours.o").rename(self._shared / f"{secrets.token_hex(8)}.o")
+
+    def make_header(self, text: str, extra_flags: Sequence[str]) -> Path | None:
+        arguments = [*self._rules.compile_flags, *extra_flags, "-c", "-x", "c++-header", "opening.h"]
+        ending = self._call_compiler("opening.h", text, arguments, _HEADER_LIMITS)
+        # A warning here would never be seen again, and could be an error where the lines really stand.
+        if ending.status or ending.output or not (self._build / "opening.h.gch").exists():
+            return None
+        header = (self._build / "opening.h").rename(self._shared / f"{secrets.token_hex(8)}.h")
+        (self._build / "opening.h.gch").rename(f"{header}.gch")
+        return header
+
+    def run(self, test: Test, variables: Mapping[str, str] | None = None, *, disturbed: bool = False) -> Trial:
         """A disturbed run has other addresses, dirty heap memory, and half as much time again."""
-        _empty(self._work)
         expected = as_bytes(test.expected_output)
         seconds = self._rules.cpu_seconds * (1.5 if disturbed else 1)
         output_bytes = 2 * len(expected) + _SPARE_OUTPUT
-        limits = Limits(seconds, 2 * seconds, 512 * _MB, 64 * _MB, output_bytes, output_bytes + 16 * _MB)
-        environment = {"MALLOC_PERTURB_": "165", "PADDING": "." * 5000} if disturbed else {}
+        environment = {**(variables or {}), **({"MALLOC_PERTURB_": "165", "PADDING": "." * 5000} if disturbed else {})}
         if self._toolchain.own_libraries:
             environment["LD_LIBRARY_PATH"] = self._toolchain.own_libraries
-        ending = self._sandbox.run(
+        command = Command(
             # A relative path, since the scratch folder's random name would end up on the program's stack.
-            Command(
-                ("../build/program",),
-                str(self._work),
-                environment,
-                self._program_access,
-                limits,
-                as_bytes(test.stdin),
-                other_layout=disturbed,
-            )
+            ("../build/program",),
+            str(self._work),
+            environment,
+            self._program_access,
+            Limits(seconds, 2 * seconds, 512 * _MB, 64 * _MB, output_bytes, output_bytes + 16 * _MB),
+            as_bytes(test.stdin),
+            other_layout=disturbed,
         )
-        verdict = self._verdict(ending, expected)
+        ending = self._run_in_empty_folder(command)
+        if ending.status == -signal.SIGKILL and not ending.overrun:  # The machine may have run out of memory.
+            ending = self._run_in_empty_folder(command)
         output = ending.output[:_KEPT_OF_ENDLESS_OUTPUT] if ending.overrun else ending.output
-        return Trial(Outcome(verdict=verdict, stdout=as_text(output)), ending.cpu_seconds)
+        return Trial(Outcome(verdict=self._verdict(ending, expected), stdout=as_text(output)), ending.cpu_seconds)
+
+    def _run_in_empty_folder(self, command: Command) -> Ending:
+        try:
+            return self._sandbox.run(command)
+        finally:
+            _empty(self._work)
 
     def _verdict(self, ending: Ending, expected: bytes) -> Verdict:
         if ending.overrun:
@@ -105,10 +135,30 @@ class Workbench:
         same = self._rules.comparable(ending.output) == self._rules.comparable(expected)
         return Verdict.PASSED if same else Verdict.WRONG_OUTPUT
 
-    def _require_disk_space(self) -> None:
+    def _call_compiler(
+        self, name: str, text: str, arguments: Sequence[str], limits: Limits = _COMPILER_LIMITS
+    ) -> Ending:
+        _empty(self._build)
+        (self._build / name).write_bytes(as_bytes(text))
+        environment = {"PATH": self._toolchain.search_path, "TMPDIR": ".", "LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"}
+        argv = (self._toolchain.compiler, *arguments)
+        ending = self._sandbox.run(
+            Command(argv, str(self._build), environment, self._compiler_access, limits, keep_stderr=True)
+        )
+        if ending.status and not ending.overrun:
+            self._require_a_fair_failure(ending)
+        return ending
+
+    def _require_a_fair_failure(self, ending: Ending) -> None:
+        """A compiler that the machine let down must not read as a program that does not compile."""
         disk = os.statvfs(self._build)
         if disk.f_bavail * disk.f_frsize < _FULL_DISK:
             raise Unfinished(f"{self._sandbox.scratch.parent} is nearly full. Free some space, or set TMPDIR.")
+        # A program can print such words with #error, but then the compiler also blames one of its lines.
+        trouble = None if b" error: #error" in ending.output else _MACHINE_TROUBLE.match(ending.output)
+        if trouble or ending.status in (COULD_NOT_START, -signal.SIGKILL):
+            said = trouble[0].decode(errors="replace") if trouble else f"status {ending.status}"
+            raise Unfinished(f"the compiler was stopped or could not start ({said}). Is the machine out of memory?")
 
 
 def _empty(folder: Path) -> None:
@@ -116,7 +166,9 @@ def _empty(folder: Path) -> None:
         path.unlink()
 
 
-def _first_error(diagnostics: bytes) -> str:
-    text = diagnostics[: 64 * _KB].decode(errors="replace")
-    line = re.search(r"^.*(?:error|undefined reference|multiple definition).*$", text, re.M)
-    return (line[0] if line else text.strip() or "the compiler failed without a message")[:300]
+def _explain(diagnostics: bytes) -> CompileFailure:
+    text = diagnostics.decode(errors="replace")
+    errors = list(_ERROR.finditer(text))
+    first = errors[0] if errors else _LINK_ERROR.search(text)
+    message = first[0] if first else text.strip() or "the compiler failed without a message"
+    return CompileFailure(re.sub(r"\./cc\w{6}\.", "program.", message)[:300], [int(error[1] or 0) for error in errors])

@@ -2,7 +2,7 @@
 
 from misstep.core.records import Identified, Record
 from misstep.courses.records import Comparison, CourseRules, Language, PublicProblem, Test
-from misstep.judge.outcomes import Outcome, Signature
+from misstep.judge.outcomes import Judgement, Outcome, Signature, Verdict
 
 EXTRACT_RULES = "private/course.jsonl"
 EXTRACT_PROBLEMS = "private/problems.jsonl"
@@ -82,3 +82,11 @@ class Mistake(Identified):
             source=self.source,
             first_failure=next(failures, None),
         )
+
+
+def stable_outcomes(judgement: Judgement) -> tuple[Outcome | None, ...]:
+    """Only what every judging would repeat, so that the same course and seed give the same suite."""
+    return tuple(
+        None if not stable else outcome if outcome.verdict is Verdict.WRONG_OUTPUT else Outcome(verdict=outcome.verdict)
+        for outcome, stable in zip(judgement.outcomes, judgement.stable or (), strict=False)
+    )

@@ -12,9 +12,7 @@ from misstep.programming.timelines import Timeline
 _MOST_TRIED = 200
 
 
-def with_solutions(
-    problems: Iterable[Problem], timelines: Iterable[Timeline], judge: Judge, jobs: int
-) -> list[Problem]:
+def with_solutions(problems: Iterable[Problem], timelines: Iterable[Timeline], judge: Judge) -> list[Problem]:
     """Each problem with a `solution` that passes here: its own if that does, else a student's, else None."""
     proven: dict[str, list[str]] = defaultdict(list)
     unproven: dict[str, list[str]] = defaultdict(list)
@@ -30,4 +28,4 @@ def with_solutions(
         passing = (source for source in sources if "0" not in judge.judge(problem, source).passes)
         return problem.model_copy(update={"solution": next(passing, None)})
 
-    return list(map_in_order(solve, problems, jobs, ahead=4 * jobs))
+    return list(map_in_order(solve, problems, judge.jobs))

@@ -51,7 +51,7 @@ def build_suite(request: SuiteRequest, machine: Machine) -> Suite:
         mistakes = {a.submission.id: a.as_mistake() for t in survey.timelines for a in t.first_mistakes()}
         asked = {target.attempt.submission.problem_id for target in chosen}
         everyone = survey.timelines + timelines[len(survey.timelines) :]
-        solved = with_solutions((course.problems[id] for id in sorted(asked)), everyone, judge, machine.jobs)
+        solved = with_solutions((course.problems[id] for id in sorted(asked)), everyone, judge)
     tasks, keys = _tasks_and_keys(chosen, survey.timelines, mistakes, course, request)
     header = SuiteHeader(
         kind=request.kind,
@@ -59,7 +59,7 @@ def build_suite(request: SuiteRequest, machine: Machine) -> Suite:
         students=len({key.student for key in keys}),
         about=course.rules.name + (", simulated students" if course.rules.simulated else ""),
         shareable=request.shareable,
-        toolchain=judge.toolchain.version,
+        toolchain=judge.toolchain,
         left_out=dict((+survey.left_out).most_common()),
         agreement=agreement.measure([target.attempt for target in survey.targets]),
     )
@@ -78,7 +78,7 @@ def _survey(
     survey = _Survey()
     with (
         Progress(f"judging {course.rules.name}", sum(len(t.attempts) for t in timelines), machine) as progress,
-        closing(judge_timelines(timelines, course, judge, machine.jobs, progress)) as judged,
+        closing(judge_timelines(timelines, course, judge, progress)) as judged,
     ):
         for timeline in judged:
             found = targets.with_history(timeline, survey.left_out)

@@ -14,8 +14,8 @@ from misstep.core.progress import Progress
 from misstep.courses.course import Course
 from misstep.courses.records import Problem, Submission
 from misstep.judge.judge import Judge
-from misstep.judge.outcomes import Judgement, Outcome, Verdict
-from misstep.programming.records import Mistake, TopicRecord
+from misstep.judge.outcomes import Judgement
+from misstep.programming.records import Mistake, TopicRecord, stable_outcomes
 
 
 class Attempt(NamedTuple):
@@ -32,16 +32,15 @@ class Attempt(NamedTuple):
         return self.submission.passes or (self.judgement.passes if self.judgement else "")
 
     def as_mistake(self) -> Mistake:
-        assert self.judgement and self.judgement.stable
-        outcomes = zip(self.judgement.outcomes, self.judgement.stable, strict=True)
+        assert self.judgement
+        work = self.submission
         return Mistake(
-            **{name: getattr(self.submission, name) for name in ("id", "student_id", "problem_id", "source")},
-            outcomes=tuple(_repeatable_part(outcome) if stable else None for outcome, stable in outcomes),
+            id=work.id,
+            student_id=work.student_id,
+            problem_id=work.problem_id,
+            source=work.source,
+            outcomes=stable_outcomes(self.judgement),
         )
-
-
-def _repeatable_part(outcome: Outcome) -> Outcome:
-    return outcome if outcome.verdict is Verdict.WRONG_OUTPUT else Outcome(verdict=outcome.verdict)
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ def _sorted(attempts: Iterable[Attempt]) -> list[Attempt]:
 
 
 def judge_timelines(
-    timelines: Iterable[Timeline], course: Course, judge: Judge, jobs: int, progress: Progress
+    timelines: Iterable[Timeline], course: Course, judge: Judge, progress: Progress
 ) -> Generator[Timeline, None, None]:
     """The same timelines, judged only as they are asked for."""
 
@@ -117,7 +116,7 @@ def judge_timelines(
         return judged
 
     every_series = (series for timeline in timelines for series in _by_problem(timeline))
-    with closing(map_in_order(judge_series, every_series, jobs, ahead=1000 * jobs)) as results:
+    with closing(map_in_order(judge_series, every_series, judge.jobs)) as results:
         for student, group in groupby(results, key=lambda series: series[0].submission.student_id):
             attempts = _sorted(attempt for series in group for attempt in series)
             progress.advance(len(attempts))

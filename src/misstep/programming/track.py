@@ -16,7 +16,15 @@ from misstep.courses.records import CourseRules, Problem
 from misstep.judge.judge import Judge
 from misstep.programming import grader
 from misstep.programming.classmates import Classmates
-from misstep.programming.records import EXTRACT_MISTAKES, EXTRACT_PROBLEMS, EXTRACT_RULES, Key, Mistake, Task
+from misstep.programming.records import (
+    EXTRACT_MISTAKES,
+    EXTRACT_PROBLEMS,
+    EXTRACT_RULES,
+    Key,
+    Mistake,
+    Task,
+    stable_outcomes,
+)
 
 
 class ProgrammingTrack(Track):
@@ -86,10 +94,26 @@ class ProgrammingTrack(Track):
 
             def grade(reply: Reply) -> Grade:
                 target = self._target(reply.task)
-                problem = self._problems[target.problem_id]
-                return grader.grade(reply.reply, target, problem, self._rules, partial(judge_once, problem.id))
+                problem, note = self._problems[target.problem_id], None
+                if judge.toolchain != self.suite.header.toolchain:
+                    target, note = self._judge_again(target, judge)
+                    if not target.errors(self._rules):
+                        return Grade(metrics={}, note=note)
+                found = grader.grade(reply.reply, target, problem, self._rules, partial(judge_once, problem.id))
+                return found.model_copy(update={"note": note})
 
-            yield grade
+            yield Grader(grade, judge.jobs)
+
+    def _judge_again(self, target: Mistake, judge: Judge) -> tuple[Mistake, str]:
+        """A prediction is compared with what the student's code does under the same compiler."""
+        judgement = judge.judge(self._problems[target.problem_id], target.source, check_stability=True)
+        here = target.model_copy(update={"outcomes": stable_outcomes(judgement)})
+        errors = here.errors(self._rules)
+        if errors == target.errors(self._rules):
+            change = "unchanged"
+        else:
+            change = "changed, and graded as they are now" if errors else "no longer failing stably, and not scored"
+        return here, f"targets judged again with {judge.toolchain} (built with {self.suite.header.toolchain}): {change}"
 
     def _target(self, task_id: str) -> Mistake:
         return self._mistakes[self._keys[task_id].submission_id]

@@ -39,6 +39,7 @@ class RunScores(Record):
     done: int
     invalid: int
     stop_reasons: dict[str, int]
+    notes: dict[str, int]
     cost: float | None
     floor: Bound
     ceiling: Bound
@@ -74,6 +75,7 @@ def score(run: Run) -> RunScores:
         done=len(done),
         invalid=sum(grade.invalid is not None for grades in done for grade in grades),
         stop_reasons=dict(sorted(Counter(reason for _, reason in replies if reason).items())),
+        notes=dict(sorted(Counter(grades[0].note for grades in done if grades[0].note).items())),
         cost=fsum(costs) if costs and len(costs) == len(replies) else None,
         floor=header.bounds.floor,
         ceiling=header.bounds.ceiling,
@@ -84,10 +86,11 @@ def score(run: Run) -> RunScores:
 
 
 def _score(metric: Metric, done: list[list[SavedGrade]]) -> Score:
-    if not done:
+    scored = [repeats for repeats in done if all(metric.name in grade.metrics for grade in repeats)]
+    if not scored:
         return Score()
-    values = [fmean([grade.metrics[metric.name] for grade in repeats]) for repeats in done]
-    return Score(**clustered_mean(values, [repeats[0].student for repeats in done], share=metric.share)._asdict())
+    values = [fmean([grade.metrics[metric.name] for grade in repeats]) for repeats in scored]
+    return Score(**clustered_mean(values, [repeats[0].student for repeats in scored], share=metric.share)._asdict())
 
 
 def in_report_order(scores: Iterable[RunScores]) -> list[RunScores]:

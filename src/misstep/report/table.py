@@ -82,6 +82,7 @@ def _notes(run: RunScores) -> list[str]:
     notes = [
         f"{run.stop_reasons[reason]:,} {words}" for reason, words in _STOP_NOTES.items() if reason in run.stop_reasons
     ]
+    notes += [f"{count:,} {printable(note)}" for note, count in run.notes.items()]
     if not run.complete:
         notes.insert(0, f"only {run.done:,} of {run.tasks:,} tasks are done; the same command resumes")
     return notes

@@ -69,7 +69,7 @@ class SubtractionTrack(Track):
         )
 
     def grader(self) -> AbstractContextManager[Grader]:
-        return nullcontext(lambda reply: grader.grade(reply, self._keys(reply.task)))
+        return nullcontext(Grader(lambda reply: grader.grade(reply, self._keys(reply.task))))
 
 
 def _task(brief: Brief) -> Task:

@@ -45,7 +45,7 @@ class _Student:
         return code.replace("    ", self.indent)
 
 
-def write_practice_course(folder: Path, *, students: int = 12, seed: str = "practice") -> None:
+def write_practice_course(folder: Path, *, students: int = 8, seed: str = "practice") -> None:
     definition = tomllib.loads(_read("problems.toml"))
     patterns = {entry["id"]: entry["solution"] for entry in definition["problem"]}
     problems = [
