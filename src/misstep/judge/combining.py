@@ -1,39 +1,22 @@
 """Joins the programs for one answer's tests into one, so that the answer is compiled once.
 
 The programs must differ only inside a final `main`. The joined program is the first of them, untouched,
-followed by a renamed copy of each other `main`. A tiny start-up object picks one, in a fresh process.
+followed by a renamed copy of each other `main`. `startup` picks one, in a fresh process.
 Wherever that could compile or behave otherwise than the separate programs, they are not joined.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from os.path import commonprefix
 
 from misstep.courses.records import CourseRules
 
-MOST_AT_ONCE = 64
-CHOICE_VARIABLE = "T"
-"""The first environment variable: the chosen program's place, as the character that many after "0"."""
-
-CHOOSER = "\n".join(
-    [
-        "typedef int entry(int, char **, char **);",
-        "entry __real_main;",
-        *(f"entry misstep_main_{n} __attribute__((weak));" for n in range(1, MOST_AT_ONCE)),
-        "int __wrap_main(int count, char **words, char **environment) {",
-        "    static entry *const entries[] = {__real_main,",
-        *(f"        misstep_main_{n}," for n in range(1, MOST_AT_ONCE)),
-        "    };",
-        "    return entries[words[count + 1][2] - '0'](count, words, environment);",
-        "}",
-    ]
-)
-CHOOSER_FLAGS = ("-Wl,--wrap=main",)
-
 _COMMENT_OR_LITERAL = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?""", re.S)
 _MAIN = re.compile(r"^[ \t]*int\s+main\s*\(([\w\s,*\[\]]*)\)\s*\{", re.M)
 _DIRECTIVE = re.compile(r"^[^\S\n]*#[^\S\n]*(\w*)[^\S\n]*(\w*)(.*)", re.M)
+_HIDES_SYMBOLS = re.compile(r"-flto|-fwhole|-Wl,|-s$|-x")
 _PLAIN_DIRECTIVES = frozenset({"include", "define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif"})
 _WORDS_WE_ADD = frozenset({"main", "int", "extern", "return"})
 # Spellings that this file's reading of C++ would get wrong: joined lines, raw strings, trigraphs, digraphs.
@@ -42,7 +25,7 @@ _SEES_ITS_PLACE = re.compile(
     r"<%|%>|%:|##|\d'|\b(?:__\w+|_Pragma|asm|typeid|source_location|stacktrace|backtrace|misstep_\w+)\b|\[\[\s*gnu"
 )
 _ENDS_IN_RETURN = re.compile(r"[;{}]\s*return\s+\w+\s*;\s*\}\s*\Z")
-_INTERNAL_LINKAGE = re.compile(r"[{}]|\bstatic\b|\bnamespace\s*\w*\s*\{|\bextern\s*\"")
+_UNUSED_CAN_HIDE_IN = re.compile(r"\bnamespace\s*+[\w:]*+\s*+\{|\bextern\s*\"|^[ \t]*#.*\b(?:static|namespace)\b", re.M)
 # A template's static member is set up at start only if some test mentions it. Its guard symbol shows that.
 _ON_DEMAND_START_UP = re.compile(rb"\0_ZGV(?!Z)")
 
@@ -69,32 +52,29 @@ def starts_up_on_demand(executable: bytes) -> bool:
 
 def combine(programs: Sequence[str], rules: CourseRules) -> Combination | None:
     flags = rules.compile_flags + rules.link_flags
-    if any(flag.startswith(("-flto", "-fwhole", "-Wl,", "-s", "-x")) and "-std" not in flag for flag in flags):
-        return None
     first, shared = _code_only(programs[0]), len(commonprefix(programs))  # noqa: RUF071 - not paths
     headers = [match for match in _MAIN.finditer(first) if match.end() <= shared]
-    if len(headers) != 1:
+    if len(headers) != 1 or any(map(_HIDES_SYMBOLS.match, flags)) or any(map(_UNUSUAL_SPELLING.search, programs)):
         return None
     [header] = headers
-    head, bodies = programs[0][: header.start()], [program[header.end() - 1 :] for program in programs]
-    if first[: header.start()].rstrip()[-1:] not in ("", ";", "}") and not _ends_in_directive(first[: header.start()]):
+    if not _is_plain_head(first[: header.start()], flags):
         return None
-    if _UNUSUAL_SPELLING.search(head) or not _is_plain_head(first[: header.start()], flags):
-        return None
-    pieces = [programs[0].rstrip() + "\n"]
-    for place, body in enumerate(bodies):
-        code = _code_only(body).rstrip()
-        if _UNUSUAL_SPELLING.search(body) or not _is_plain_body(code, rules):
+    opening_brace = header.end() - 1
+    linkage, ending = ('extern "C" ', " return 0; }") if rules.language == "cpp" else ("", "}")
+    pieces = []
+    for place, program in enumerate(programs):
+        code = _code_only(program[opening_brace:]).rstrip()
+        if not _is_plain_body(code, rules):
             return None
-        if place:
-            linkage, ending = ('extern "C" ', " return 0; }\n") if rules.language == "cpp" else ("", "}\n")
-            pieces.append(f"{linkage}int misstep_main_{place}({header[1]}) {body[: len(code) - 1]}{ending}")
-        else:
-            pieces[0] = programs[0][: header.end() - 1 + len(code)] + "\n"
-    lines, last_lines = 0, []
-    for piece in pieces:
-        last_lines.append(lines := lines + piece.count("\n"))
-    return Combination("".join(pieces), programs[0][: header.end()] + " return 0; }\n", head.count("\n"), last_lines)
+        body = program[opening_brace : opening_brace + len(code)]
+        copy = f"{linkage}int misstep_main_{place}({header[1]}) {body[:-1]}{ending}\n"
+        pieces.append(copy if place else f"{program[:opening_brace]}{body}\n")
+    return Combination(
+        source="".join(pieces),
+        without_tests=programs[0][: header.end()] + " return 0; }\n",
+        head_lines=first.count("\n", 0, header.start()),
+        last_lines=list(accumulate(piece.count("\n") for piece in pieces)),
+    )
 
 
 def _code_only(text: str) -> str:
@@ -107,27 +87,25 @@ def _code_only(text: str) -> str:
     return _COMMENT_OR_LITERAL.sub(blank, text)
 
 
-def _ends_in_directive(code: str) -> bool:
-    return code.rstrip().rpartition("\n")[2].lstrip().startswith("#")
-
-
 def _is_plain_head(code: str, flags: Sequence[str]) -> bool:
     for directive, name, rest in _DIRECTIVE.findall(code):
         if directive not in _PLAIN_DIRECTIVES or name in _WORDS_WE_ADD or not _is_balanced(rest):
             return False
-    if _SEES_ITS_PLACE.search(code) or not _is_balanced(code):
+    # Words left dangling before `main` would belong to its first copy alone.
+    ends_cleanly = _DIRECTIVE.sub("", code).rstrip()[-1:] in ("", ";", "}")
+    if _SEES_ITS_PLACE.search(code) or not (ends_cleanly and _is_balanced(code)):
         return False
     if not any(flag.startswith("-Werror") for flag in flags):
         return True
     # A helper that only some tests use is an error in the others, as is what inlining brings to light.
     if any(re.match(r"-O(?!0)|-W(?:error=)?unused-(?:const|macros)", flag) for flag in flags):
         return False
+    if _UNUSED_CAN_HIDE_IN.search(code):
+        return False
     depth = 0
-    for token in _INTERNAL_LINKAGE.findall(
-        _DIRECTIVE.sub(lambda line: line[0].replace("{", "").replace("}", ""), code)
-    ):
+    for token in re.findall(r"[{}]|\bstatic\b", code):
         depth += (token == "{") - (token == "}")
-        if token not in "{}" and (token != "static" or depth == 0):
+        if token == "static" and depth == 0:
             return False
     return True
 

@@ -57,7 +57,10 @@ class Headers:
             self._uses.update(longer)
             needed = _USES_FOR_A_LONGER if covered else _USES_FOR_A_FIRST
             chosen = next((opening for opening in longer if self._uses[opening] >= needed), None)
-            self._attempted.update([chosen] if chosen else [])
+            if chosen:
+                self._attempted.add(chosen)
+                for opening in longer:  # These uses are spent, and must not also earn a shorter header.
+                    del self._uses[opening]
             return chosen
 
 

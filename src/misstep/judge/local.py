@@ -1,23 +1,18 @@
 """Judges answers on this machine, one in each of several sandboxes."""
 
-import re
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import LifoQueue
 
 from misstep.core.errors import Unfinished
 from misstep.courses.records import CourseRules, PublicProblem
-from misstep.judge.outcomes import Judgement, Verdict
+from misstep.judge.examination import Examination
+from misstep.judge.outcomes import Judgement
 from misstep.judge.recipes import Recipes
-from misstep.judge.templates import render
 from misstep.judge.toolchain import find_toolchain
-from misstep.judge.trials import Trials
-from misstep.judge.workbench import Trial, Workbench
+from misstep.judge.workbench import Workbench
 from misstep.sandbox.sandbox import Sandbox, require_confinement, require_linux
-
-_READS_THE_CLOCK = re.compile(r"\btime\s*\(|_clock\b")
 
 
 class LocalJudge:
@@ -45,24 +40,8 @@ class LocalJudge:
             sandbox.close()
 
     def judge(self, problem: PublicProblem, answer: str, check_stability: bool) -> Judgement:
-        programs = [render(problem, answer, test) for test in problem.tests]
         with self._bench() as bench:
-            usual = Trials(self._rules, bench, self._recipes, disturbed=False)
-            trials = usual.run(programs, problem.tests)
-            judgement = Judgement(outcomes=tuple(t.outcome for t in trials), compiler_error=usual.first_complaint)
-            if not (check_stability and judgement.compiles_and_fails):
-                return judgement
-            if any(map(_READS_THE_CLOCK.search, programs)):
-                time.sleep(1)
-            again = Trials(self._rules, bench, self._recipes, disturbed=True).run(programs, problem.tests)
-        return judgement.model_copy(update={"stable": tuple(map(self._holds, trials, again))})
-
-    def _holds(self, usual: Trial, disturbed: Trial) -> bool:
-        if usual.outcome.verdict is not Verdict.TIMED_OUT and usual.cpu_seconds > self._rules.cpu_seconds / 2:
-            return False  # A slower machine would give another verdict.
-        if usual.outcome.verdict is Verdict.DID_NOT_COMPILE:
-            return True  # The disturbed build ignores warnings.
-        return usual.outcome.signature(self._rules) == disturbed.outcome.signature(self._rules)
+            return Examination(self._rules, bench, self._recipes, problem).judge(answer, check_stability)
 
     @contextmanager
     def _bench(self) -> Iterator[Workbench]:

@@ -1,12 +1,11 @@
-"""The ways a program is built: as the course says, quickly, or disturbed."""
+"""The ways a program is built: quickly, disturbed, or just as the course says."""
 
 import threading
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from misstep.core.errors import BadInput, Unfinished
 from misstep.courses.records import CourseRules, Test
-from misstep.judge import combining
+from misstep.judge import startup
 from misstep.judge.headers import Headers
 from misstep.judge.outcomes import Verdict
 from misstep.judge.workbench import Workbench
@@ -14,61 +13,49 @@ from misstep.judge.workbench import Workbench
 _HELLO = '#include <stdio.h>\nint main(void) { puts("hello"); return 0; }\n'
 _LINKER_CHOICES = ("-fuse-ld", "-Wl,", "-Xlinker", "-static", "-flto", "-T")
 
-# Whatever a program reads by accident is changed: locals, the space around arrays, the stack, addresses.
+# These change what a program reads by accident: addresses, the space around arrays, and unset variables.
 _DISTURBING_FLAGS = ("-w", "-no-pie", "-fstack-protector-all", "-mstack-protector-guard=global")
 _PATTERN_FLAG = "-ftrivial-auto-var-init=pattern"
-_DISTURBER = """
-unsigned long __stack_chk_guard = 0x5b6d7f193b4d5f71UL;
-__attribute__((constructor)) static void soil_the_stack(void) {
-    volatile char stack[1 << 17];
-    for (unsigned place = 0; place < sizeof stack; place++) stack[place] = 0x5a;
-}
-"""
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Additions to the course's flags. A plain recipe takes no shortcut."""
+    """Additions to the course's flags. A plain recipe links nothing of ours, and takes no shortcut."""
 
     compile_flags: tuple[str, ...] = ()
     link_flags: tuple[str, ...] = ()
-    plain: bool = False
     headers: Headers = field(default_factory=Headers)
+
+    @property
+    def plain(self) -> bool:
+        return not self.link_flags
 
 
 class Recipes:
     """Each is tried out on first use, so that a machine that cannot judge never gives a verdict."""
 
     def __init__(self, rules: CourseRules, *, plain: bool) -> None:
-        self._rules = rules
+        self._keep_linker = any(flag.startswith(_LINKER_CHOICES) for flag in rules.compile_flags + rules.link_flags)
         self._plain = plain
         self._lock = threading.Lock()
-        self._usual: Recipe | None = None
-        self._disturbed: Recipe | None = None
-        self._chooser: Path | None = None
+        self._startup: tuple[str, ...] = ()
+        self._chosen: dict[bool, Recipe] = {}
 
-    def usual(self, bench: Workbench) -> Recipe:
+    def get(self, bench: Workbench, *, disturbed: bool) -> Recipe:
         with self._lock:
-            if not self._usual:
-                flags = self._rules.compile_flags + self._rules.link_flags
-                keep_linker = self._plain or any(flag.startswith(_LINKER_CHOICES) for flag in flags)
-                quick = [] if keep_linker else [Recipe(link_flags=("-fuse-ld=gold",))]
-                self._usual = _first_that_works(bench, [*quick, Recipe(plain=self._plain)])
-            return self._usual
+            if disturbed not in self._chosen:
+                self._chosen[disturbed] = _first_that_works(bench, self._candidates(bench, disturbed))
+            return self._chosen[disturbed]
 
-    def disturbed(self, bench: Workbench) -> Recipe:
-        """Keeps the course's own linker, so that an outcome that depends on ours shows as unstable."""
-        with self._lock:
-            if not self._disturbed:
-                disturber = (str(bench.make_object(_DISTURBER)),)
-                choices = [(*_DISTURBING_FLAGS, _PATTERN_FLAG), _DISTURBING_FLAGS, ("-w",)]  # Older compilers.
-                self._disturbed = _first_that_works(bench, [Recipe(c, disturber, self._plain) for c in choices])
-            return self._disturbed
-
-    def chooser_flags(self, bench: Workbench) -> tuple[str, ...]:
-        with self._lock:
-            self._chooser = self._chooser or bench.make_object(combining.CHOOSER)
-            return *combining.CHOOSER_FLAGS, str(self._chooser)
+    def _candidates(self, bench: Workbench, disturbed: bool) -> list[Recipe]:
+        if not (self._plain or self._startup):
+            self._startup = startup.LINK_FLAG, str(bench.make_object(startup.SOURCE, startup.COMPILE_FLAGS))
+        if disturbed:
+            # The course's own linker, so that an outcome that depends on ours shows as unstable.
+            choices = (*_DISTURBING_FLAGS, _PATTERN_FLAG), _DISTURBING_FLAGS  # The pattern needs GCC 12.
+            return [*(Recipe(flags, self._startup) for flags in choices), Recipe(("-w",))]
+        quick = [] if self._plain or self._keep_linker else [Recipe((), (*self._startup, "-fuse-ld=gold"))]
+        return [*quick, Recipe((), self._startup), Recipe()]
 
 
 def _first_that_works(bench: Workbench, recipes: list[Recipe]) -> Recipe:

@@ -4,13 +4,14 @@ import os
 import re
 import secrets
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from misstep.core.errors import Unfinished
 from misstep.core.text import as_bytes, as_text
 from misstep.courses.records import CourseRules, Test
+from misstep.judge import startup
 from misstep.judge.outcomes import Outcome, Verdict
 from misstep.judge.toolchain import Toolchain
 from misstep.sandbox.command import COULD_NOT_START, Access, Command, Ending, Limits
@@ -28,11 +29,12 @@ _COMPILER_LIMITS = Limits(
 _HEADER_LIMITS = _COMPILER_LIMITS._replace(file_bytes=256 * _MB)
 _SPARE_OUTPUT = 128 * _KB
 _KEPT_OF_ENDLESS_OUTPUT = _KB
+_DISTURBING_VARIABLES = {"MALLOC_PERTURB_": "165", "PADDING": "." * 5000}
 _FULL_DISK = 64 * _MB
 
 _ERROR = re.compile(r"^(?:program\.\w+:(\d+)|[^\s:]+:\d+):(?:\d+:)? (?:fatal )?error: .*", re.M)
 _LINK_ERROR = re.compile(r"^.*(?:undefined reference|multiple definition|cannot find|[Ee]rror).*", re.M)
-_MACHINE_TROUBLE = re.compile(rb"^[\w.+-]+: fatal error: (?:Killed signal|cannot execute|vfork|posix_spawn).*", re.M)
+_MACHINE_TROUBLE = re.compile(rb"Killed signal|terminated with signal 9|cannot execute|temporarily unavailable")
 
 
 class Trial(NamedTuple):
@@ -49,7 +51,7 @@ class CompileFailure(NamedTuple):
 
 
 class Workbench:
-    """Compilers may read `shared`, which holds precompiled headers and our start-up objects."""
+    """Compilers may read `shared`, which holds precompiled headers and our start-up object."""
 
     def __init__(self, rules: CourseRules, toolchain: Toolchain, sandbox: Sandbox, shared: Path) -> None:
         self._rules = rules
@@ -81,13 +83,13 @@ class Workbench:
     def executable(self) -> bytes:
         return (self._build / "program").read_bytes()
 
-    def make_object(self, c_source: str) -> Path:
-        ending = self._call_compiler("ours.c", c_source, ["-O2", "-fPIE", "-c", "-x", "c", "ours.c"])
+    def make_object(self, c_source: str, flags: Sequence[str]) -> Path:
+        ending = self._call_compiler("ours.c", c_source, [*flags, "-c", "-x", "c", "ours.c"])
         if ending.status:
             raise Unfinished(f"the compiler cannot build a trivial file here ({_explain(ending.output).message}).")
         return (self._build / "ours.o").rename(self._shared / f"{secrets.token_hex(8)}.o")
 
-    def make_header(self, text: str, extra_flags: Sequence[str]) -> Path | None:
+    def make_header(self, extra_flags: Sequence[str], text: str) -> Path | None:
         arguments = [*self._rules.compile_flags, *extra_flags, "-c", "-x", "c++-header", "opening.h"]
         ending = self._call_compiler("opening.h", text, arguments, _HEADER_LIMITS)
         # A warning here would never be seen again, and could be an error where the lines really stand.
@@ -97,12 +99,12 @@ class Workbench:
         (self._build / "opening.h.gch").rename(f"{header}.gch")
         return header
 
-    def run(self, test: Test, variables: Mapping[str, str] | None = None, *, disturbed: bool = False) -> Trial:
-        """A disturbed run has other addresses, dirty heap memory, and half as much time again."""
+    def run(self, test: Test, choice: int = 0, *, disturbed: bool = False) -> Trial:
+        """A disturbed run has other addresses, a soiled stack and heap, and half as much time again."""
         expected = as_bytes(test.expected_output)
         seconds = self._rules.cpu_seconds * (1.5 if disturbed else 1)
         output_bytes = 2 * len(expected) + _SPARE_OUTPUT
-        environment = {**(variables or {}), **({"MALLOC_PERTURB_": "165", "PADDING": "." * 5000} if disturbed else {})}
+        environment = startup.environment(choice, soiled=disturbed) | (_DISTURBING_VARIABLES if disturbed else {})
         if self._toolchain.own_libraries:
             environment["LD_LIBRARY_PATH"] = self._toolchain.own_libraries
         command = Command(
@@ -140,25 +142,26 @@ class Workbench:
     ) -> Ending:
         _empty(self._build)
         (self._build / name).write_bytes(as_bytes(text))
-        environment = {"PATH": self._toolchain.search_path, "TMPDIR": ".", "LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"}
-        argv = (self._toolchain.compiler, *arguments)
-        ending = self._sandbox.run(
-            Command(argv, str(self._build), environment, self._compiler_access, limits, keep_stderr=True)
-        )
-        if ending.status and not ending.overrun:
-            self._require_a_fair_failure(ending)
-        return ending
-
-    def _require_a_fair_failure(self, ending: Ending) -> None:
-        """A compiler that the machine let down must not read as a program that does not compile."""
+        ending = self._run_compiler(arguments, limits)
+        if not ending.status or ending.overrun:
+            return ending
+        # A compiler that the machine let down must not read as a program that does not compile.
         disk = os.statvfs(self._build)
         if disk.f_bavail * disk.f_frsize < _FULL_DISK:
             raise Unfinished(f"{self._sandbox.scratch.parent} is nearly full. Free some space, or set TMPDIR.")
-        # A program can print such words with #error, but then the compiler also blames one of its lines.
-        trouble = None if b" error: #error" in ending.output else _MACHINE_TROUBLE.match(ending.output)
-        if trouble or ending.status in (COULD_NOT_START, -signal.SIGKILL):
-            said = trouble[0].decode(errors="replace") if trouble else f"status {ending.status}"
-            raise Unfinished(f"the compiler was stopped or could not start ({said}). Is the machine out of memory?")
+        if ending.status not in (COULD_NOT_START, -signal.SIGKILL) and not _MACHINE_TROUBLE.search(ending.output):
+            return ending
+        # A program can make the compiler print anything, so those words alone prove nothing.
+        if (empty := self._run_compiler(["-w", "-c", "-x", "c", os.devnull], limits)).status:
+            raise Unfinished(f"the compiler does not run ({_explain(empty.output).message}). Is memory short?")
+        return self._run_compiler(arguments, limits)
+
+    def _run_compiler(self, arguments: Sequence[str], limits: Limits) -> Ending:
+        environment = {"PATH": self._toolchain.search_path, "TMPDIR": ".", "LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"}
+        argv = (self._toolchain.compiler, *arguments)
+        return self._sandbox.run(
+            Command(argv, str(self._build), environment, self._compiler_access, limits, keep_stderr=True)
+        )
 
 
 def _empty(folder: Path) -> None:

@@ -6,9 +6,12 @@ import os
 libc = ctypes.CDLL(None, use_errno=True)
 libc.syscall.restype = ctypes.c_long
 
+_SIGKILL = 9
 _PR_SET_PDEATHSIG = 1
 _PR_SET_SECCOMP = 22
+_PR_SET_SECUREBITS = 28
 _PR_SET_NO_NEW_PRIVS = 38
+_ROOT_IS_NOT_SPECIAL = 0b11
 _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION = 0x20080522
 _ADDR_NO_RANDOMIZE = 0x0040000
@@ -16,10 +19,6 @@ _ADDR_COMPAT_LAYOUT = 0x0200000
 
 libc.prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_ulong]
 libc.personality.argtypes = [ctypes.c_ulong]
-
-
-class _FilterProgram(ctypes.Structure):
-    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
 
 
 def checked(result: int, call: str) -> int:
@@ -36,19 +35,21 @@ def syscall(name: str, number: int, *arguments: int | bytes | None) -> int:
 def give_up_privileges() -> None:
     """For good, and for all descendants. Root becomes a user who merely owns root's files."""
     checked(libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, None, 0, 0), "no_new_privs")
+    # Otherwise starting a program as root counts as gaining privileges, which turns random addresses back on.
+    libc.prctl(_PR_SET_SECUREBITS, _ROOT_IS_NOT_SPECIAL, None, 0, 0)
     header, no_capabilities = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
     checked(libc.capset(header, no_capabilities), "capset")
 
 
-def die_with_parent(signal: int) -> None:
-    libc.prctl(_PR_SET_PDEATHSIG, signal, None, 0, 0)
+def die_with_parent() -> None:
+    libc.prctl(_PR_SET_PDEATHSIG, _SIGKILL, None, 0, 0)
 
 
-def fix_addresses(*, other_layout: bool) -> bool:
+def fix_addresses(*, other_layout: bool) -> None:
     """Turns address randomisation off for programs started from here. Some containers forbid it."""
-    return bool(libc.personality(_ADDR_NO_RANDOMIZE | (_ADDR_COMPAT_LAYOUT if other_layout else 0)) >= 0)
+    libc.personality(_ADDR_NO_RANDOMIZE | (_ADDR_COMPAT_LAYOUT if other_layout else 0))
 
 
-def install_filter(instructions: bytes) -> None:
-    program = _FilterProgram(len(instructions) // 8, instructions)
-    checked(libc.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program), 0, 0), "seccomp")
+def install_filter(program: object) -> None:
+    """`program` is a `sock_fprog`."""
+    checked(libc.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, program, 0, 0), "seccomp")

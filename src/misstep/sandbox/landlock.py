@@ -5,7 +5,7 @@ import stat
 import struct
 
 from misstep.sandbox.command import Access
-from misstep.sandbox.kernel import syscall
+from misstep.sandbox.kernel import checked, libc, syscall
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION = _PATH_BENEATH = 1
@@ -38,4 +38,4 @@ def make_ruleset(access: Access) -> int:
 
 
 def enforce(ruleset: int) -> None:
-    syscall("Landlock", _RESTRICT_SELF, ruleset, 0)
+    checked(libc.syscall(_RESTRICT_SELF, ruleset, None), "Landlock")

@@ -3,15 +3,17 @@
 That leaves out sockets, new processes and threads, tracing, changes of mode or owner, and shared memory.
 """
 
+import ctypes
 import errno
 import os
 import struct
 
+from misstep.sandbox import kernel
 from misstep.sandbox.syscalls import ARCHITECTURES
 
 _FORKING = frozenset({"clone", "fork", "vfork", "wait4", "pipe", "pipe2"})
 
-_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_LOAD, _AND, _JUMP_IF_EQUAL, _JUMP_IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16
 _WHOLE = 0xFFFFFFFF
 _OWN_PID = 0x7A7A7A7A  # Stands in until the process exists.
@@ -57,17 +59,39 @@ def _conditions(may_fork: bool) -> dict[str, bytes]:
     }
 
 
+def _search(spans: list[tuple[int, bytes]]) -> bytes:
+    """A binary search: on loading a filter the kernel tries it on every call, so a list would load slowly."""
+    if len(spans) == 1:
+        return spans[0][1]
+    lower, upper = spans[: len(spans) // 2], spans[len(spans) // 2 :]
+    below = _search(lower)
+    return _instruction(_JUMP_IF_AT_LEAST, upper[0][0], len(below) // 8) + below + _search(upper)
+
+
 def make_filter(may_fork: bool) -> bytes:
     architecture = ARCHITECTURES[os.uname().machine]
     conditions = _conditions(may_fork)
-    rules = [
-        _when(number, conditions.get(name, _ALLOW))
+    rules = {
+        number: conditions.get(name, _ALLOW)
         for name, number in architecture.numbers.items()
         if may_fork or name not in _FORKING
-    ]
+    }
+    every = [rules.get(number, _UNKNOWN) for number in range(max(rules) + 2)]
+    spans = [(number, rule) for number, rule in enumerate(every) if not number or rule != every[number - 1]]
     native = _instruction(_LOAD, _ARCHITECTURE) + _instruction(_JUMP_IF_EQUAL, architecture.audit_id, 1) + _KILL
-    return native + _instruction(_LOAD, _NUMBER) + b"".join(rules) + _UNKNOWN
+    return native + _instruction(_LOAD, _NUMBER) + _search(spans)
 
 
-def for_this_process(instructions: bytes) -> bytes:
-    return instructions.replace(struct.pack("=I", _OWN_PID), struct.pack("=I", os.getpid()))
+class Filter:
+    """Made ready before the fork, since each page that the child touches must be copied."""
+
+    def __init__(self, may_fork: bool) -> None:
+        instructions = make_filter(may_fork)
+        self._words = (ctypes.c_uint32 * (len(instructions) // 4)).from_buffer_copy(instructions)
+        self._own_pid = [place for place, word in enumerate(self._words) if word == _OWN_PID]
+        self._program = (ctypes.c_uint64 * 2)(len(instructions) // 8, ctypes.addressof(self._words))
+
+    def install(self) -> None:
+        for place in self._own_pid:
+            self._words[place] = os.getpid()
+        kernel.install_filter(self._program)
