@@ -1,5 +1,6 @@
 """A chat model as a predictor."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -41,5 +42,11 @@ class ChatPredictor:
 
         conversations = Conversations(self)
         # An event loop in its own thread also works where the caller has one, as in a notebook.
-        with start_blocking_portal() as portal, portal.wrap_async_context_manager(conversations.model):
+        with (
+            warnings.catch_warnings(),
+            start_blocking_portal() as portal,
+            portal.wrap_async_context_manager(conversations.model),
+        ):
+            # pydantic-ai would drop the temperature and go on, and the run would claim one that it never had.
+            warnings.filterwarnings("error", "Sampling parameters", UserWarning)
             yield lambda brief: portal.call(conversations.hold, brief)

@@ -21,6 +21,7 @@ from pydantic_ai.tools import ToolDefinition
 from misstep.core.errors import ProbeRefused, TaskFailed, TaskTooLarge, Unfinished
 from misstep.core.predictor import Brief, Oracle
 from misstep.core.records import Answer, JsonObject
+from misstep.predictors.servers import Server
 
 if TYPE_CHECKING:
     from misstep.predictors.chat import ChatPredictor
@@ -38,6 +39,8 @@ class Conversations:
         self._settings = ModelSettings(max_retries=_RETRIES)
         if predictor.temperature is not None:
             self._settings["temperature"] = predictor.temperature
+            if predictor.provider == "anthropic":  # Later versions of its API take no temperature.
+                self._settings["extra_headers"] = {"anthropic-version": "2023-06-01"}
         if predictor.max_tokens is not None:
             self._settings["max_tokens"] = predictor.max_tokens
 
@@ -51,7 +54,7 @@ class Conversations:
             messages.append(response)
             if not (oracle and turns_left and response.tool_calls):
                 break
-            messages.append(ModelRequest([_call(oracle, call) for call in response.tool_calls]))
+            messages.append(ModelRequest([_call(oracle, call, self._server) for call in response.tool_calls]))
         responses = [message for message in messages if isinstance(message, ModelResponse)]
         costs = [_cost(response) for response in responses]
         measured = not any(response.usage.unmeasured_requests for response in responses)
@@ -77,6 +80,8 @@ class Conversations:
                 model_settings=settings,
                 model_request_parameters=ModelRequestParameters(function_tools=tools),
             )
+        except UserWarning:
+            raise Unfinished("this model takes no temperature. Leave out --temperature.") from None
         except (failures.AgentRunError, failures.UserError) as error:
             # The cause is dropped because it can quote the key.
             raise self._explain(error) from None
@@ -136,10 +141,11 @@ def _as_tool(oracle: Oracle) -> ToolDefinition:
     return ToolDefinition(name=_TOOL, description=oracle.description, parameters_json_schema=oracle.parameters)
 
 
-def _call(oracle: Oracle, call: ToolCallPart) -> ToolReturnPart:
+def _call(oracle: Oracle, call: ToolCallPart, server: Server) -> ToolReturnPart:
     result: JsonObject
+    arguments = json.loads(server.redact(json.dumps(call.args_as_dict())))  # The oracle logs them.
     try:
-        result = oracle.probe(**call.args_as_dict()) if call.tool_name == _TOOL else {"error": "no such tool"}
+        result = oracle.probe(**arguments) if call.tool_name == _TOOL else {"error": "no such tool"}
     except ProbeRefused as refusal:
         result = {"error": str(refusal)}
     return ToolReturnPart(tool_name=call.tool_name, content=result, tool_call_id=call.tool_call_id)
