@@ -5,7 +5,7 @@ import re
 MAX_REPLY_CHARS = 2_000_000
 
 _STRAY_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
-_END_OF_REASONING = re.compile(r"\A\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)|\A.*?^</think>", re.S | re.M)
+_END_OF_REASONING = re.compile(r"\A\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)|\A(?!```).*?^</think>", re.S | re.M)
 
 
 def without_reasoning(reply: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from misstep.core.text import without_reasoning
 
-_OPENING = re.compile(r"^(?:[ \t]*|[^`\n]*[.:] *)(`{3,}|~{3,})[ \t]*([^`\n]*)\n", re.M)
+_OPENING = re.compile(r"^(?:[ \t]*+|[^`~\n]*[.:] *+)(`{3,}+|~{3,}+)([^`\n]*+)\n", re.M)
 _CODE_TAGS = frozenset({"c", "cpp", "c++", "cc", "cxx", "h", "hpp", "cplusplus", "c89", "c90", "c99", "c11"})
 _LOOKS_LIKE_CODE = re.compile(r"[;{}][ \t\r]*(?:$|//|/\*)|^[ \t]*#[ \t]*include", re.M)
 _MAIN = re.compile(r"\bmain\s*\(")
@@ -40,6 +40,6 @@ def _blocks(text: str) -> Iterator[_Block]:
     position = 0
     while opening := _OPENING.search(text, position):
         fence, tag = opening.groups()
-        closing = re.compile(rf"\n?(?<!{fence[0]}){fence}+[ \t\r]*$", re.M).search(text, opening.end())
+        closing = re.compile(rf"\n?(?<!{fence[0]}){fence}++[ \t\r]*+$", re.M).search(text, opening.end())
         end, position = closing.span() if closing else (len(text), len(text))
         yield _Block(tag.strip().lower(), text[opening.end() : end])
