@@ -1,0 +1,102 @@
+"""Reading tables as people save them, in one place. Every cell is text, and memory stays flat."""
+
+import csv
+import gzip
+import re
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from misstep.core.errors import BadInput
+from misstep.core.files import MAX_LINE_BYTES, reading
+
+MAX_ROWS_ABOVE_HEADER = 50
+MAX_WORKBOOK_BYTES = 100 << 20
+
+_SEPARATORS = ",;\t|"
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+Row = dict[str, str]
+_Cells = Generator[Sequence[str], None, None]
+
+
+def read_table(
+    path: Path, *layouts: Collection[str], aliases: Mapping[str, str] | None = None
+) -> Iterator[tuple[int, Row]]:
+    """Each row that is not empty, with its number as a spreadsheet shows it.
+
+    The header is the first row that holds every column of one of the `layouts`, under any separator or on
+    any sheet. Column names are lower-case words joined by `_`, and `aliases` then renames them.
+    """
+
+    def names(cells: Sequence[str]) -> list[str]:
+        plain = (re.sub(r"\W+", "_", cell[:200].casefold()).strip("_") for cell in cells)
+        return [(aliases or {}).get(name, name) for name in plain]
+
+    nearest = set(layouts[0])
+    with reading(path):
+        for cells in _sheets(path) if path.suffix.lower() in _WORKBOOKS else _under_each_separator(path):
+            with closing(cells):
+                rows = enumerate(cells, 1)
+                for number, header in _opening_rows(rows):
+                    columns = names(header)
+                    nearest = min([nearest, *(set(layout).difference(columns) for layout in layouts)], key=len)
+                    if not nearest:
+                        if twice := [name for layout in layouts for name in layout if columns.count(name) > 1]:
+                            raise BadInput(f'{path}: two columns are named "{twice[0]}". Rename or remove one.')
+                        yield from _named(path, columns, rows, number)
+                        return
+    wanted = " or ".join(f"({', '.join(layout)})" for layout in layouts)
+    raise BadInput(f'{path}: no column "{min(nearest)}" was found. A header row must name the columns {wanted}.')
+
+
+def _opening_rows(rows: Iterator[tuple[int, Sequence[str]]]) -> Iterator[tuple[int, Sequence[str]]]:
+    try:
+        yield from islice(rows, MAX_ROWS_ABOVE_HEADER + 1)
+    except csv.Error:  # The quotes make no sense under this separator.
+        return
+
+
+def _named(
+    path: Path, columns: list[str], rows: Iterator[tuple[int, Sequence[str]]], number: int
+) -> Iterator[tuple[int, Row]]:
+    blanks = dict.fromkeys(columns, "")
+    try:
+        for number, cells in rows:
+            if any(map(str.strip, cells[len(columns) :])):
+                raise BadInput(f"{path}, row {number}: more cells than columns. Quote a cell that holds the separator.")
+            if any(map(str.strip, cells)):
+                yield number, blanks | dict(zip(columns, cells, strict=False))
+    except csv.Error as error:
+        raise BadInput(f"{path}, row {number + 1}: {error}. Check the quotes in that row.") from None
+
+
+def _under_each_separator(path: Path) -> Iterator[_Cells]:
+    def cells(separator: str) -> _Cells:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
+            lines = iter(partial(file.readline, MAX_LINE_BYTES + 1), "")
+            yield from csv.reader(lines, delimiter=separator, strict=True)
+
+    csv.field_size_limit(MAX_LINE_BYTES)
+    return map(cells, _SEPARATORS)
+
+
+def _sheets(path: Path) -> Iterator[_Cells]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if path.stat().st_size > MAX_WORKBOOK_BYTES:
+        raise BadInput(f"{path}: larger than the limit of {MAX_WORKBOOK_BYTES >> 20} MB. Save it as CSV.")
+    try:
+        workbook = CalamineWorkbook.from_path(path)
+        for name in workbook.sheet_names:
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            yield ([_as_typed(cell) for cell in row] for row in rows)
+    except CalamineError as error:
+        raise BadInput(f"{path}: not a workbook that can be read ({error}). Save it again, or as CSV.") from None
+
+
+def _as_typed(cell: object) -> str:
+    # Past 2**53 a number has lost digits, which its exponent form shows.
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell)
