@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint check-model
+.PHONY: demo test test-slow lint check-model benchmark
 
 demo: .venv/.has-base
 	$(BIN)/misstep demo
@@ -19,7 +19,11 @@ lint: .venv/.has-lint
 	$(BIN)/lint-imports
 
 check-model: .venv/.has-real-model
-	$(BIN)/python checks/real_model.py
+	$(BIN)/python checks/real_model.py $(COURSE)
+
+benchmark: .venv/.has-base build/helm/.ready
+	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/judge.py --helm-python build/helm/bin/python $(if $(COURSE),--course $(COURSE))
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Misstep needs Python 3.11 or later. Try: make PYTHON=python3.12")'
@@ -28,4 +32,11 @@ $(BIN)/pip:
 # .has-NAME marks that the extra of that name is installed.
 .venv/.has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.$(if $(filter base,$*),,[$*])'
+	@touch $@
+
+# HELM is installed for the benchmark alone, without the many packages that its evaluator does not use.
+build/helm/.ready:
+	$(PYTHON) -m venv build/helm
+	build/helm/bin/pip install --quiet 'cattrs~=22.2' colorlog dacite filelock mako numpy pyhocon pyyaml retrying sqlitedict tqdm zstandard
+	build/helm/bin/pip install --quiet --no-deps crfm-helm==0.5.16
 	@touch $@
