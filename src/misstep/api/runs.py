@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from misstep.api.predictors import ModelOptions, pair_up
-from misstep.api.suites import Place, open_track, require_options_apply, view_for
+from misstep.api.suites import Place, open_track, require_options_apply, use_codebert, view_for
 from misstep.core.errors import BadInput, Unfinished
 from misstep.core.machine import Machine
 from misstep.core.predictor import Predictor
@@ -16,7 +16,7 @@ from misstep.core.suite import Suite
 from misstep.core.track import Track
 from misstep.predictors import outside
 from misstep.predictors.own import OwnPredictor
-from misstep.report.scores import RunScores, in_report_order, score
+from misstep.report.scores import RunScores, score_all
 
 MAX_REPEATS = 1000
 
@@ -36,6 +36,8 @@ def run(
     out: Place = "runs",
     probes: int | Sequence[int] = 0,
     history: History = "own",
+    controls: bool = False,
+    codebert: bool | str = False,
     repeats: int = 1,
     base_url: str | None = None,
     temperature: float | None = None,
@@ -43,23 +45,31 @@ def run(
     concurrency: int | None = None,
     machine: Machine | None = None,
 ) -> list[RunScores]:
-    """Runs every predictor on every suite at every probe budget, resuming whatever `out` already holds."""
+    """Runs every predictor on every suite at every probe budget, resuming whatever `out` already holds.
+
+    `controls` runs all three histories. `codebert` adds `codebert_similarity`, and may name another encoder.
+    """
+    if controls and history != "own":
+        raise BadInput("--controls runs all three histories. Leave out --history.")
     if not 1 <= repeats <= MAX_REPEATS:
         raise BadInput(f"--repeats must be from 1 to {MAX_REPEATS:,}.")
     options = ModelOptions(base_url, temperature, max_tokens, concurrency)
     tracks = [open_track(suite, machine or Machine()) for suite in _several(suites, "suite")]
     budgets = _several(probes, "probe budget")
-    require_options_apply(tracks, any(budgets), history)
+    histories = get_args(History) if controls else [history]
+    require_options_apply(tracks, any(budgets), histories[-1])
+    use_codebert(tracks, codebert)
     return _finish_all(
         [
             (
-                Run.plan(Path(out), track, predictor, view_for(track, budget, history), repeats),
+                Run.plan(Path(out), track, predictor, view_for(track, budget, shown), repeats),
                 track,
                 predictor,
             )
             for spec in _several(predictors, "predictor")
             for track, predictor in pair_up(spec, tracks, options)
             for budget in budgets
+            for shown in histories
         ]
     )
 
@@ -70,12 +80,14 @@ def grade(
     *,
     name: str | None = None,
     history: History = "own",
+    codebert: bool | str = False,
     out: Place = "runs",
     machine: Machine | None = None,
 ) -> RunScores:
     """Grades replies made elsewhere, as a run named `name`, or after the file."""
     track = open_track(suite, machine or Machine())
     require_options_apply([track], False, history)
+    use_codebert([track], codebert)
     texts = outside.read_replies(Path(replies), track.students())
     name = name or Path(replies).resolve().name.removesuffix(".gz").removesuffix(".jsonl")
     predictor = outside.as_predictor(name, texts, shareable=track.suite.header.shareable)
@@ -84,7 +96,7 @@ def grade(
 
 def read_scores(runs: Place | Sequence[Place] = "runs") -> list[RunScores]:
     """The scores of the runs in these folders, as `misstep report` shows them."""
-    return in_report_order(map(score, find_runs([Path(place) for place in _several(runs, "folder of runs")])))
+    return score_all(find_runs([Path(place) for place in _several(runs, "folder of runs")]))
 
 
 def _finish_all(plans: Sequence[tuple[Run, Track, Predictor]]) -> list[RunScores]:
@@ -96,7 +108,7 @@ def _finish_all(plans: Sequence[tuple[Run, Track, Predictor]]) -> list[RunScores
             finish(planned, track, predictor)
         except Unfinished as cause:
             stopped.setdefault(str(cause), []).append(predictor.name)
-    scores = in_report_order(score(Run.open(folder)) for folder in distinct if (folder / HEADER).exists())
+    scores = score_all(Run.open(folder) for folder in distinct if (folder / HEADER).exists())
     if stopped:
         causes = [f"{', '.join(dict.fromkeys(names))} did not finish: {cause}" for cause, names in stopped.items()]
         raise IncompleteRuns(causes, scores)

@@ -18,6 +18,7 @@ from misstep.tracks import KINDS, track_for
 Place = str | PathLike[str]
 
 STANDARD_SEED = "misstep-standard-1"
+CODEBERT = "microsoft/codebert-base"
 
 
 class _Prompt(Record):
@@ -84,7 +85,15 @@ def require_options_apply(tracks: list[Track], probes: bool, history: History) -
     if probes and not any(track.has_oracle for track in tracks):
         raise BadInput(f"{tracks[0].suite.header.kind} has no student to probe. Leave out --probes.")
     if history != "own" and not any(track.has_history for track in tracks):
-        raise BadInput(f"{tracks[0].suite.header.kind} has no history to change. Leave out --history.")
+        raise BadInput(f"{tracks[0].suite.header.kind} has no history to change. Leave out --history and --controls.")
+
+
+def use_codebert(tracks: list[Track], codebert: bool | str) -> None:
+    if codebert:
+        for track in tracks:
+            track.use_encoder(CODEBERT if codebert is True else codebert)
+        if not any(track.encoder for track in tracks):
+            raise BadInput(f"{tracks[0].suite.header.kind} has no student's code to compare. Leave out --codebert.")
 
 
 def export_prompts(suite: Suite | Place, out: Place, *, probes: int = 0, history: History = "own") -> Suite:

@@ -4,7 +4,19 @@ from typing import Annotated
 import typer
 
 import misstep
-from misstep.cli.options import Cluster, HistoryChoice, Jobs, NoCache, RunsOut, Sandbox, SuiteName, machine, show_scores
+from misstep.cli.options import (
+    Cluster,
+    CodeBert,
+    CodeBertModel,
+    HistoryChoice,
+    Jobs,
+    NoCache,
+    RunsOut,
+    Sandbox,
+    SuiteName,
+    machine,
+    show_scores,
+)
 
 
 def grade(
@@ -15,6 +27,8 @@ def grade(
     ],
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="[default: the file's]")] = None,
     history: HistoryChoice = "own",
+    codebert: CodeBert = False,
+    codebert_model: CodeBertModel = None,
     out: RunsOut = Path("runs"),
     jobs: Jobs = None,
     sandbox: Sandbox = "landlock",
@@ -25,7 +39,13 @@ def grade(
     show_scores(
         lambda: [
             misstep.grade(
-                suite, replies, name=name, history=history, out=out, machine=machine(jobs, sandbox, no_cache, cluster)
+                suite,
+                replies,
+                name=name,
+                history=history,
+                codebert=codebert_model or codebert,
+                out=out,
+                machine=machine(jobs, sandbox, no_cache, cluster),
             )
         ]
     )

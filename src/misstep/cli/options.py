@@ -21,6 +21,11 @@ RunsOut = Annotated[Path, typer.Option("--out", metavar="RUNS", help="The folder
 HistoryChoice = Annotated[
     Literal["own", "swapped", "none"], typer.Option(help="Whose earlier work a programming task shows.")
 ]
+CodeBert = Annotated[bool, typer.Option("--codebert", help="Add codebert_similarity. Needs the codebert extra.")]
+CodeBertModel = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL", help="The same, with another encoder: a name on Hugging Face or a folder."),
+]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Programs judged at once.  [default: one a core]")]
 Sandbox = Annotated[SandboxChoice, typer.Option(help="With none, programs run unconfined: only for code you trust.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor keep cached outcomes.")]

@@ -4,7 +4,18 @@ from typing import Annotated
 import typer
 
 import misstep
-from misstep.cli.options import Cluster, HistoryChoice, Jobs, NoCache, RunsOut, Sandbox, machine, show_scores
+from misstep.cli.options import (
+    Cluster,
+    CodeBert,
+    CodeBertModel,
+    HistoryChoice,
+    Jobs,
+    NoCache,
+    RunsOut,
+    Sandbox,
+    machine,
+    show_scores,
+)
 
 
 def run(
@@ -18,12 +29,15 @@ def run(
             "-p",
             "--predictor",
             metavar="PREDICTOR",
-            help="A baseline (ideal, classmates, correct, replay, empty), anthropic:MODEL, openai:MODEL "
+            help="A baseline (such as ideal, habits, classmates, correct), anthropic:MODEL, openai:MODEL "
             "or py:MODULE:NAME. Repeat for more.",
         ),
     ],
     probes: Annotated[str, typer.Option(metavar="N[,N]", help="Probe budgets, for subtraction.")] = "0",
     history: HistoryChoice = "own",
+    controls: Annotated[bool, typer.Option("--controls", help="Run all three histories, for personal gain.")] = False,
+    codebert: CodeBert = False,
+    codebert_model: CodeBertModel = None,
     repeats: Annotated[int, typer.Option(metavar="N", help="Replies to ask for, for each task.")] = 1,
     out: RunsOut = Path("runs"),
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="Another server, such as a local one.")] = None,
@@ -47,6 +61,8 @@ def run(
             out=out,
             probes=budgets,
             history=history,
+            controls=controls,
+            codebert=codebert_model or codebert,
             repeats=repeats,
             base_url=base_url,
             temperature=temperature,

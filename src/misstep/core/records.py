@@ -33,12 +33,17 @@ class View(Record):
 
 
 class Metric(Record):
-    """A number that a grader gives each task. A share runs from 0 to 1."""
+    """A number that a grader gives each task that it applies to. A share runs from 0 to 1.
+
+    A report shows each `group` as a table of its own, and what is not `in_table` only on request.
+    """
 
     name: str
     title: str
     share: bool = True
     percent: bool = True
+    in_table: bool = True
+    group: str = ""
 
 
 class Bound(Record):

@@ -31,6 +31,7 @@ class RunHeader(Record):
     settings: JsonObject
     repeats: int
     grader_version: int
+    encoder: str | None = None
     metrics: tuple[Metric, ...]
     bounds: Bounds
 
@@ -81,6 +82,7 @@ class Run:
             settings=prompt | predictor.settings,
             repeats=repeats,
             grader_version=track.grader_version,
+            encoder=track.encoder,
             metrics=tuple(track.metrics),
             bounds=track.bounds(view),
         )
@@ -93,8 +95,10 @@ class Run:
         return read_journal(SavedGrade, self.folder / _GRADES)
 
     def has_current_grades(self) -> bool:
-        saved = self.folder / HEADER
-        return saved.exists() and read_header(RunHeader, saved).grader_version == self.header.grader_version
+        if not (self.folder / HEADER).exists():
+            return False
+        saved = read_header(RunHeader, self.folder / HEADER)
+        return (saved.grader_version, saved.encoder) == (self.header.grader_version, self.header.encoder)
 
     @contextmanager
     def claim(self, track: Track, *, durable: bool) -> Iterator[RunWriter]:

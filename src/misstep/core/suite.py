@@ -27,6 +27,8 @@ class Agreement(Record):
 
 
 class SuiteHeader(Record):
+    """Every report repeats the `caveats`. A public seed or public data leaves a suite open to contamination."""
+
     format: int = FORMAT
     kind: str
     size: int
@@ -35,6 +37,8 @@ class SuiteHeader(Record):
     about: str
     shareable: bool
     public_seed: bool = False
+    public_data: bool = False
+    caveats: tuple[str, ...] = ()
     toolchain: str | None = None
     left_out: dict[str, int] = {}  # noqa: RUF012 - pydantic copies defaults
     agreement: Agreement | None = None

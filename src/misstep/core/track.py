@@ -43,13 +43,16 @@ class Baseline:
 class Track(ABC):
     """One subject's tasks, prompts and grading, bound to one suite."""
 
-    metrics: ClassVar[Sequence[Metric]]
+    metrics: Sequence[Metric]
+    """The first is the headline."""
     prompt_version: ClassVar[int]
     """Raise this when the prompt changes: it starts new runs."""
     grader_version: ClassVar[int]
     """Raise this when a grade could change: saved replies are then graded again."""
     has_oracle: ClassVar[bool] = False
-    has_history: ClassVar[bool] = False
+    has_history: bool = False
+    encoder: str | None = None
+    """The model that embeds code for a similarity, where one is in use."""
     needs_course: ClassVar[bool] = False
 
     def __init__(self, suite: Suite, machine: Machine) -> None:
@@ -66,6 +69,9 @@ class Track(ABC):
 
     def check(self, view: View) -> None:  # noqa: B027 - most views suit every suite
         """Raises `BadInput` if this suite cannot be shown in that way."""
+
+    def use_encoder(self, model: str) -> None:  # noqa: B027 - most suites hold no code
+        """Adds the metric that needs this model, and sets `encoder`, if this suite compares code."""
 
     @abstractmethod
     def brief(self, task_id: str, view: View) -> Brief:

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from rich.cells import cell_len
 
-from misstep.core.records import HEADLINE, Metric
+from misstep.core.records import Metric
 from misstep.core.text import counted, dollars, printable
-from misstep.report.scores import RunScores, Score
+from misstep.report.scores import PERSONAL_GAIN, RunScores, Score
 
 _STOP_NOTES = {
     "length": "cut off by the token limit (raise --max-tokens)",
@@ -16,32 +16,50 @@ _STOP_NOTES = {
 }
 
 
-def as_tables(runs: Sequence[RunScores]) -> str:
-    tables = [_table(list(group)) for _, group in groupby(runs, key=lambda run: (run.fingerprint, run.probes))]
+def as_tables(runs: Sequence[RunScores], *, all_metrics: bool = False) -> str:
+    groups = groupby(runs, key=lambda run: (run.fingerprint, run.probes))
+    tables = [_table(list(group), all_metrics) for _, group in groups]
     legend = "Shares are percentages, with ± one standard error, clustered by student."
     if any(run.privileged for run in runs):
         legend += "\n* Privileged: it had, or could have had, more than the task shows."
     return "\n\n".join([*tables, legend])
 
 
-def _table(runs: Sequence[RunScores]) -> str:
+def _table(runs: Sequence[RunScores], all_metrics: bool) -> str:
     first = runs[0]
     budget = f", up to {counted(first.probes, 'probe')}" if first.probes else ""
-    metrics = [m for m in first.columns if m.name != "probes_used" or first.probes]
+    columns = dict.fromkeys(m for run in sorted(runs, key=lambda run: -len(run.columns)) for m in run.columns)
+    wanted = [m for m in columns if m.name != "probes_used" or first.probes]
+    metrics = [m for m in wanted if m.in_table and not m.group]
+    groups: dict[str, list[Metric]] = {}
+    for metric in wanted:
+        if metric not in metrics and (metric.in_table or all_metrics):
+            groups.setdefault(metric.group or "more metrics", []).append(metric)
     labels = [_label(run, runs) for run in runs]
     rows = [["predictor", metrics[0].title, "95% interval", *(m.title for m in metrics[1:]), "invalid", "cost"]]
     rows += [_row(label, run, metrics) for label, run in zip(labels, runs, strict=True)]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         [
             printable(f"{first.suite}{budget} ({first.about}; suite {first.fingerprint[:8]})"),
             f"{counted(first.tasks, 'task')}, {counted(first.students, 'student')}. "
             f"Floor {100 * first.floor.error_accuracy:.1f} ({printable(first.floor.source)}), "
             f"ceiling {100 * first.ceiling.error_accuracy:.1f} ({printable(first.ceiling.source)}).",
-            *(_line(row, widths) for row in [rows[0], ["-" * width for width in widths], *rows[1:]]),
+            *map(printable, first.caveats),
+            *_grid(rows),
+            *(line for title, group in groups.items() for line in ["", *_grid(_sideways(title, group, labels, runs))]),
             *(f"{label}: {note}." for label, run in zip(labels, runs, strict=True) for note in _notes(run)),
         ]
     )
+
+
+def _sideways(title: str, metrics: list[Metric], labels: list[str], runs: Sequence[RunScores]) -> list[list[str]]:
+    cells = ([m.name, *(_cell(run.metrics.get(m.name, Score()), m) for run in runs)] for m in metrics)
+    return [[printable(title), *labels], *cells]
+
+
+def _grid(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return [_line(row, widths) for row in [rows[0], ["-" * width for width in widths], *rows[1:]]]
 
 
 def _line(cells: Sequence[str], widths: Sequence[int]) -> str:
@@ -60,7 +78,7 @@ def _label(run: RunScores, runs: Sequence[RunScores]) -> str:
 
 
 def _row(label: str, run: RunScores, metrics: Sequence[Metric]) -> list[str]:
-    headline = run.metrics[HEADLINE]
+    headline = run.headline
     known = headline.low is not None and headline.high is not None
     interval = f"{_number(headline.low, metrics[0])} to {_number(headline.high, metrics[0])}" if known else "-"
     cells = [_cell(run.metrics.get(metric.name, Score()), metric) for metric in metrics]
@@ -83,6 +101,8 @@ def _notes(run: RunScores) -> list[str]:
         f"{run.stop_reasons[reason]:,} {words}" for reason, words in _STOP_NOTES.items() if reason in run.stop_reasons
     ]
     notes += [f"{count:,} {printable(note)}" for note, count in run.notes.items()]
+    if (gain := run.metrics.get(PERSONAL_GAIN.name)) and gain.se and gain.low is not None and gain.high is not None:
+        notes.append(f"the 95% interval of its personal gain is {100 * gain.low:+.1f} to {100 * gain.high:+.1f}")
     if not run.complete:
         notes.insert(0, f"only {run.done:,} of {run.tasks:,} tasks are done; the same command resumes")
     return notes

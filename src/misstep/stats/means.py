@@ -24,14 +24,9 @@ def clustered_mean(values: Sequence[float], clusters: Sequence[Hashable], *, sha
     fewer than there are clusters. For a `share`, the interval is Wilson's at the effective sample size,
     so it stays within 0 and 1 and has width even where every value is the same. Other values are counts.
     """
-    mean = fsum(values) / len(values)
-    numbers: dict[Hashable, int] = {}
-    members = [numbers.setdefault(cluster, len(numbers)) for cluster in clusters]
-    count = len(numbers)
+    mean, se, count = _mean_and_error(values, clusters)
     if count < 2:
         return Estimate(mean)
-    residuals = np.bincount(members, weights=np.subtract(values, mean))
-    se = sqrt(count / (count - 1) * fsum(residuals**2)) / len(values) if min(values) < max(values) else 0.0
     t = float(stdtrit(count - 1, 0.975))
     if not share:
         return Estimate(mean, se, max(0.0, mean - t * se), mean + t * se)
@@ -39,3 +34,23 @@ def clustered_mean(values: Sequence[float], clusters: Sequence[Hashable], *, sha
     centre = (mean + pull / 2) / (1 + pull)
     reach = sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
     return Estimate(mean, se, min(mean, max(0.0, centre - reach)), max(mean, min(1.0, centre + reach)))
+
+
+def paired_difference(first: Sequence[float], second: Sequence[float], clusters: Sequence[Hashable]) -> Estimate:
+    """The mean of `first` minus `second` on the same tasks, with a clustered t interval."""
+    mean, se, count = _mean_and_error([a - b for a, b in zip(first, second, strict=True)], clusters)
+    if count < 2:
+        return Estimate(mean)
+    reach = se * float(stdtrit(count - 1, 0.975))
+    return Estimate(mean, se, mean - reach, mean + reach)
+
+
+def _mean_and_error(values: Sequence[float], clusters: Sequence[Hashable]) -> tuple[float, float, int]:
+    mean = fsum(values) / len(values)
+    numbers: dict[Hashable, int] = {}
+    members = [numbers.setdefault(cluster, len(numbers)) for cluster in clusters]
+    count = len(numbers)
+    if count < 2 or min(values) == max(values):
+        return mean, 0.0, count
+    residuals = np.bincount(members, weights=np.subtract(values, mean))
+    return mean, sqrt(count / (count - 1) * fsum(residuals**2)) / len(values), count
