@@ -157,8 +157,8 @@ def test_a_damaged_cache_is_reported_and_changes_nothing(small_course):
 
 def test_the_cache_is_keyed_on_all_that_affects_an_outcome(monkeypatch):
     monkeypatch.setenv("MISSTEP_CACHE_DIR", "cache")
-    judged, judge = [], LocalJudge.judge
-    monkeypatch.setattr(LocalJudge, "judge", lambda *call: judged.append(1) or judge(*call))
+    judged, judge = [], LocalJudge.examine
+    monkeypatch.setattr(LocalJudge, "examine", lambda *call: judged.append(1) or judge(*call))
 
     def is_judged_afresh(rules=None, test=None, template="{{ STUDENT_ANSWER }}", body="", machine=None, **options):
         before = len(judged)

@@ -3,12 +3,18 @@
 from contextlib import closing
 
 from misstep.courses.records import CourseRules, PublicProblem, Test
+from misstep.judge.examination import Examination
 from misstep.judge.local import LocalJudge
+
+
+class _Judge(LocalJudge):
+    def judge(self, problem, answer, check_stability):
+        return self.examine(problem, Examination.judge, answer, check_stability)
 
 
 def open_judge(*, plain=False, confined=True, **rules):
     rules = CourseRules(**{"name": "test", "language": "cpp", "cpu_seconds": 1} | rules)
-    return closing(LocalJudge(rules, 1, confined=confined, plain=plain))
+    return closing(_Judge(rules, 1, confined=confined, plain=plain))
 
 
 def make_problem(*tests, template=None):

@@ -63,11 +63,17 @@ class Builder:
         return not failure
 
     def _compile(self, program: str, flags: Sequence[str] = ()) -> CompileFailure | None:
-        recipe = self.recipe
-        if self.rules.language == "cpp" and not recipe.plain:  # C's headers are too small to gain.
+        program, own_flags = self._with_header(program)
+        return self.bench.compile(program, (*own_flags, *self.recipe.link_flags, *flags))
+
+    def assemble(self, program: str) -> str | None:
+        return self.bench.assemble(*self._with_header(program))
+
+    def _with_header(self, program: str) -> tuple[str, tuple[str, ...]]:
+        recipe, header = self.recipe, None
+        if self.rules.language == "cpp" and recipe.headers:  # C's headers are too small to gain.
             program, header = recipe.headers.apply(program, partial(self.bench.make_header, recipe.compile_flags))
-            flags = [*flags, "-include", str(header)] if header else flags
-        return self.bench.compile(program, (*recipe.compile_flags, *recipe.link_flags, *flags))
+        return program, recipe.compile_flags + (("-include", str(header)) if header else ())
 
     def _complain(self, failure: CompileFailure) -> None:
         self.first_complaint = self.first_complaint or failure.message

@@ -1,4 +1,4 @@
-"""Remembers judgements across commands. Several processes may use it at once."""
+"""Remembers what the judge found across commands. Several processes may use it at once."""
 
 import json
 import logging
@@ -9,8 +9,8 @@ import time
 import zlib
 from pathlib import Path
 
-from misstep.core.files import encode
-from misstep.judge.outcomes import Judgement
+from misstep.core.files import R, encode
+from misstep.core.records import Record
 
 _PATIENCE_SECONDS = 30
 
@@ -28,15 +28,15 @@ class OutcomeCache:
         self._lock = threading.Lock()
         self._database: sqlite3.Connection | None = None
 
-    def get(self, key: bytes) -> Judgement | None:
+    def get(self, kind: type[R], key: bytes) -> R | None:
         row = self._execute("SELECT judgement FROM outcomes WHERE key = ?", key)
         try:
-            return Judgement.model_validate(json.loads(zlib.decompress(row[0]))) if row else None
+            return kind.model_validate(json.loads(zlib.decompress(row[0]))) if row else None
         except (zlib.error, ValueError):
             return None
 
-    def put(self, key: bytes, judgement: Judgement) -> None:
-        self._execute("INSERT OR REPLACE INTO outcomes VALUES (?, ?)", key, zlib.compress(encode(judgement)))
+    def put(self, key: bytes, finding: Record) -> None:
+        self._execute("INSERT OR REPLACE INTO outcomes VALUES (?, ?)", key, zlib.compress(encode(finding)))
 
     def close(self) -> None:
         with self._lock:

@@ -2,12 +2,13 @@
 
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 from misstep.core.errors import BadInput, Unfinished
+from misstep.core.files import R
 from misstep.courses.records import CourseRules, Language, PublicProblem
 from misstep.judge.local import LocalJudge
-from misstep.judge.outcomes import Judgement
 from misstep.judge.toolchain import ToolchainIdentity, find_toolchain
 
 try:
@@ -41,11 +42,9 @@ class ClusterJudge:
             self.close()
             raise
 
-    def judge(self, problem: PublicProblem, answer: str, check_stability: bool) -> Judgement:
-        judgement: Judgement = self._call(
-            _judge_here, self._rules, self._confined, self.toolchain, problem, answer, check_stability
-        )
-        return judgement
+    def examine(self, problem: PublicProblem, step: Callable[..., R], *arguments: object) -> R:
+        finding: R = self._call(_examine_here, self._rules, self._confined, self.toolchain, problem, step, *arguments)
+        return finding
 
     def close(self) -> None:
         self._closed = True
@@ -86,14 +85,14 @@ def _identify(language: Language) -> ToolchainIdentity:
     return find_toolchain(language).identity
 
 
-def _judge_here(
+def _examine_here(
     rules: CourseRules,
     confined: bool,
     toolchain: ToolchainIdentity,
     problem: PublicProblem,
-    answer: str,
-    check_stability: bool,
-) -> Judgement:
+    step: Callable[..., R],
+    *arguments: object,
+) -> R:
     """On a worker. Its judge outlives the call, to keep its sandboxes and precompiled headers."""
     with _worker_lock:
         if (rules, confined) not in _worker_judges:
@@ -102,4 +101,4 @@ def _judge_here(
         judge = _worker_judges[rules, confined]
     if judge.toolchain != toolchain:
         raise Unfinished(f"the workers' compilers differ ({judge.toolchain.name}; {toolchain.name}). Make them alike.")
-    return judge.judge(problem, answer, check_stability)
+    return judge.examine(problem, step, *arguments)

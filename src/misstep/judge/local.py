@@ -1,14 +1,14 @@
 """Judges answers on this machine, one in each of several sandboxes."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from queue import LifoQueue
 
 from misstep.core.errors import Unfinished
+from misstep.core.files import R
 from misstep.courses.records import CourseRules, PublicProblem
 from misstep.judge.examination import Examination
-from misstep.judge.outcomes import Judgement
 from misstep.judge.recipes import Recipes
 from misstep.judge.toolchain import find_toolchain
 from misstep.judge.workbench import Workbench
@@ -39,9 +39,10 @@ class LocalJudge:
         for sandbox in reversed(self._sandboxes):
             sandbox.close()
 
-    def judge(self, problem: PublicProblem, answer: str, check_stability: bool) -> Judgement:
+    def examine(self, problem: PublicProblem, step: Callable[..., R], *arguments: object) -> R:
+        """`step` is a method of `Examination`."""
         with self._bench() as bench:
-            return Examination(self._rules, bench, self._recipes, problem).judge(answer, check_stability)
+            return step(Examination(self._rules, bench, self._recipes, problem), *arguments)
 
     @contextmanager
     def _bench(self) -> Iterator[Workbench]:

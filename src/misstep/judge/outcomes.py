@@ -56,5 +56,17 @@ class Judgement(Record):
         return any(outcome.failed_at_run_time for outcome in self.outcomes)
 
 
+class Assembly(Record):
+    """`text` is None if the program does not compile."""
+
+    text: str | None
+
+
+class Timing(Record):
+    """CPU time from the start of `main`, summed over the tests."""
+
+    seconds: float
+
+
 def pass_pattern(outcomes: Iterable[Outcome]) -> str:
     return "".join("1" if outcome.verdict is Verdict.PASSED else "0" for outcome in outcomes)

@@ -1,7 +1,7 @@
 """The ways a program is built: quickly, disturbed, or just as the course says."""
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from misstep.core.errors import BadInput, Unfinished
 from misstep.courses.records import CourseRules, Test
@@ -24,7 +24,7 @@ class Recipe:
 
     compile_flags: tuple[str, ...] = ()
     link_flags: tuple[str, ...] = ()
-    headers: Headers = field(default_factory=Headers)
+    headers: Headers | None = None
 
     @property
     def plain(self) -> bool:
@@ -40,11 +40,13 @@ class Recipes:
         self._lock = threading.Lock()
         self._startup: tuple[str, ...] = ()
         self._chosen: dict[bool, Recipe] = {}
+        self.with_line_numbers = Recipe(("-g1",), headers=Headers())
 
     def get(self, bench: Workbench, *, disturbed: bool) -> Recipe:
         with self._lock:
             if disturbed not in self._chosen:
-                self._chosen[disturbed] = _first_that_works(bench, self._candidates(bench, disturbed))
+                recipe = _first_that_works(bench, self._candidates(bench, disturbed))
+                self._chosen[disturbed] = recipe if recipe.plain else replace(recipe, headers=Headers())
             return self._chosen[disturbed]
 
     def _candidates(self, bench: Workbench, disturbed: bool) -> list[Recipe]:

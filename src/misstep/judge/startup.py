@@ -19,6 +19,7 @@ const unsigned long __stack_chk_guard = 0x5b6d7f193b4d5f71UL;
 int __wrap_main(int count, char **words, char **environment) {{
     static entry *const mains[] = {{__real_main, {", ".join(_OTHER_MAINS)}}};
     const char *order = words[count + 1] + 2;
+    if (order[1] == 'i') return 0;
     unsigned long fill = order[1] == 's' ? 0x5a5a5a5a5a5a5a5aUL : 0;
     volatile unsigned long stack[1 << 14];
     for (unsigned place = fill ? 0 : 7 << 11; place < 1 << 14; place++) stack[place] = fill;
@@ -27,6 +28,6 @@ int __wrap_main(int count, char **words, char **environment) {{
 """
 
 
-def environment(choice: int, *, soiled: bool) -> dict[str, str]:
-    """It must come first in the program's environment."""
-    return {"T": chr(ord("0") + choice) + ("s" if soiled else "c")}
+def environment(choice: int, *, soiled: bool, idle: bool) -> dict[str, str]:
+    """It must come first in the program's environment. An `idle` program ends where `main` would begin."""
+    return {"T": chr(ord("0") + choice) + ("i" if idle else "s" if soiled else "c")}

@@ -50,12 +50,23 @@ def _parse(template: str) -> Template:
     return _TWIG.from_string(template)
 
 
-def render(problem: PublicProblem, answer: str, test: Test) -> str:
-    """The whole program for one test. The answer is a value, so it is never read as a template."""
+def is_judgeable(problem: PublicProblem) -> bool:
+    """Whether it has tests, and a place for their code."""
+    if not problem.tests or problem.template is None:
+        return bool(problem.tests) and not any(test.code.strip() for test in problem.tests)
+    try:
+        render(problem, "", problem.tests[0])
+    except BadInput:
+        return False
+    return True
+
+
+def render(problem: PublicProblem, answer: str, *tests: Test) -> str:
+    """The whole program for these tests. The answer is a value, so it is never read as a template."""
     if problem.template is None:
         return answer
-    case = {"testcode": test.code, "stdin": test.stdin, "expected": test.expected_output, "extra": ""}
+    cases = [{"testcode": t.code, "stdin": t.stdin, "expected": t.expected_output, "extra": ""} for t in tests]
     try:
-        return _parse(problem.template).render(STUDENT_ANSWER=answer, TEST=case, TESTCASES=[case], IS_PRECHECK="0")
+        return _parse(problem.template).render(STUDENT_ANSWER=answer, TEST=cases[0], TESTCASES=cases, IS_PRECHECK="0")
     except (TemplateError, ArithmeticError, TypeError, ValueError, RecursionError) as error:
         raise BadInput(f'the template of problem "{problem.id}" cannot be filled in: {error}.') from None

@@ -83,6 +83,11 @@ class Workbench:
     def executable(self) -> bytes:
         return (self._build / "program").read_bytes()
 
+    def assemble(self, program: str, extra_flags: Sequence[str] = ()) -> str | None:
+        source = f"program.{self._rules.language}"
+        ending = self._call_compiler(source, program, [*self._rules.compile_flags, *extra_flags, "-w", "-S", source])
+        return None if ending.status or ending.overrun else as_text((self._build / "program.s").read_bytes())
+
     def make_object(self, c_source: str, flags: Sequence[str]) -> Path:
         ending = self._call_compiler("ours.c", c_source, [*flags, "-c", "-x", "c", "ours.c"])
         if ending.status:
@@ -99,12 +104,13 @@ class Workbench:
         (self._build / "opening.h.gch").rename(f"{header}.gch")
         return header
 
-    def run(self, test: Test, choice: int = 0, *, disturbed: bool = False) -> Trial:
+    def run(self, test: Test, choice: int = 0, *, disturbed: bool = False, idle: bool = False) -> Trial:
         """A disturbed run has other addresses, a soiled stack and heap, and half as much time again."""
         expected = as_bytes(test.expected_output)
         seconds = self._rules.cpu_seconds * (1.5 if disturbed else 1)
         output_bytes = 2 * len(expected) + _SPARE_OUTPUT
-        environment = startup.environment(choice, soiled=disturbed) | (_DISTURBING_VARIABLES if disturbed else {})
+        environment = startup.environment(choice, soiled=disturbed, idle=idle)
+        environment |= _DISTURBING_VARIABLES if disturbed else {}
         if self._toolchain.own_libraries:
             environment["LD_LIBRARY_PATH"] = self._toolchain.own_libraries
         command = Command(
