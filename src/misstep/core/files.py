@@ -23,8 +23,11 @@ MAX_LINE_BYTES = 64 << 20
 
 def encode(record: Record, indent: int | None = None) -> bytes:
     """One record as JSON and a newline. Bytes that were not UTF-8 survive as `\\udcXX` escapes."""
-    text = json.dumps(record.model_dump(mode="json"), ensure_ascii=False, indent=indent)
-    return text.encode("utf-8", "backslashreplace") + b"\n"
+    return encode_fields(record.model_dump(mode="json"), indent)
+
+
+def encode_fields(fields: object, indent: int | None = None) -> bytes:
+    return json.dumps(fields, ensure_ascii=False, indent=indent).encode("utf-8", "backslashreplace") + b"\n"
 
 
 def validate(kind: type[R], fields: object, where: str) -> R:
@@ -76,13 +79,21 @@ def read_text(path: Path) -> str:
 
 def read_lines(path: Path) -> Generator[tuple[str, bytes], None, None]:
     """Each line that is not blank, with its place in words."""
+    with closing(read_placed_lines(path)) as lines:
+        yield from ((where, line) for where, line, _ in lines)
+
+
+def read_placed_lines(path: Path) -> Generator[tuple[str, bytes, int], None, None]:
+    """The same, with the offset at which each begins, counted after any unpacking."""
+    offset, name = 0, str(path)
     with reading(path), gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
         for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES + 1), b""), 1):
-            where = f"{path}, line {number}"
+            where = f"{name}, line {number}"
             if len(line) > MAX_LINE_BYTES:
                 raise BadInput(f"{where}: longer than the limit of {MAX_LINE_BYTES >> 20} MB.")
             if line.strip(b" \t\r\n\xef\xbb\xbf"):
-                yield where, line
+                yield where, line, offset
+            offset += len(line)
 
 
 def parse_record(kind: type[R], where: str, line: bytes) -> R:

@@ -105,7 +105,7 @@ def require_unused(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadInput(f"{folder} already exists, and is never overwritten. Choose another --out, or delete it.")
     if folder.resolve() == Path.cwd():
-        raise BadInput("a suite needs a folder of its own, not the current one. Choose another --out.")
+        raise BadInput("the output needs a folder of its own, not the current one. Choose another --out.")
 
 
 def _fingerprint(kind: str, lines: Mapping[str, Sequence[bytes]]) -> str:

@@ -30,6 +30,8 @@ class SuiteRequest:
     course: Path | None = None
     shareable: bool = False
     accept_disagreement: bool = False
+    students: Path | None = None
+    tests: int | None = None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import check_format, read_records, read_text, validate
+from misstep.core.files import check_format, parse_record, read_placed_lines, read_records, read_text, validate
 from misstep.courses.records import CourseRules, Problem, Submission
 
 RULES = "course.toml"
@@ -31,7 +31,12 @@ class Course:
 
     def submissions(self) -> Iterator[Submission]:
         """One at a time, in the file's order."""
-        for where, submission in read_records(Submission, self.submissions_file):
+        return (submission for submission, _, _ in self.placed_submissions())
+
+    def placed_submissions(self) -> Iterator[tuple[Submission, int, int]]:
+        """The same, each with the offset and length of its line."""
+        for where, line, offset in read_placed_lines(self.submissions_file):
+            submission = parse_record(Submission, where, line)
             problem = self.problems.get(submission.problem_id)
             if problem is None:
                 raise BadInput(f'{where}: problem "{submission.problem_id}" is not in {PROBLEMS}.')
@@ -41,7 +46,7 @@ class Course:
                     f'{where}: "pass" is "{passes[:40]}", but problem "{problem.id}" needs one 0 or 1 for each of '
                     f"its {len(problem.tests)} tests. If leading zeros were lost, export it again as text."
                 )
-            yield submission
+            yield submission, offset, len(line)
 
 
 def _read_rules(path: Path) -> CourseRules:

@@ -62,6 +62,15 @@ class CourseRules(Record):
     compare: Annotated[Comparison, BeforeValidator(_plain_word)] = "exact"
     cpu_seconds: float = Field(default=2.0, gt=0, le=MAX_CPU_SECONDS)
     simulated: bool = False
+    public: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.name + (", simulated students" if self.simulated else "")
+
+    @property
+    def is_public(self) -> bool:
+        return self.public or self.name.lower() == "c-pack-ipas"
 
     def comparable(self, output: bytes) -> bytes:
         return output.strip() if self.compare == "trimmed" else output
