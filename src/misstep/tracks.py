@@ -10,7 +10,13 @@ if TYPE_CHECKING:
 
 _TRACKS = {
     "misstep.subtraction.track:SubtractionTrack": ("subtraction-easy", "subtraction-hard"),
-    "misstep.programming.track:ProgrammingTrack": ("student-mistake",),
+    "misstep.programming.track:ProgrammingTrack": (
+        "student-mistake",
+        "student-coding",
+        "correct-code",
+        "edge-case",
+        "code-efficiency",
+    ),
 }
 KINDS = {kind: track for track, kinds in _TRACKS.items() for kind in kinds}
 

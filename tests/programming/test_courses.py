@@ -5,7 +5,8 @@ import pytest
 
 from misstep import BadInput
 from misstep.courses.course import Course
-from misstep.programming.timelines import read_timelines
+from misstep.courses.log import Log
+from misstep.programming.timelines import Coursework, Timeline
 
 from support.courses import problem, submission, write_course
 
@@ -14,7 +15,9 @@ WORK = submission("ann", 1, 1, "int x;")
 
 def read(folder):
     course = Course.open(Path(folder))
-    return course.rules, course.problems, read_timelines(course)
+    with Log(course) as log:
+        timelines = [Timeline(student, Coursework(course, course.problems, log, None)) for student in log.students]
+        return course.rules, course.problems, [log.at(a.row) for timeline in timelines for a in timeline.attempts]
 
 
 def test_a_course_as_people_save_it_reads_as_the_clean_one():

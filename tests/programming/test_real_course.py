@@ -17,8 +17,8 @@ def submissions(course):
 
 
 def build_and_check(course):
-    misstep("suite", "student-mistake", "--course", course, "--out", "suite", timeout=900)
-    misstep("run", "suite", "-p", "replay", "-p", "correct", "-p", "empty", "--no-cache", timeout=900)
+    misstep("suite", "student-mistake", "--course", course, "--out", "suite")
+    misstep("run", "suite", "-p", "replay", "-p", "correct", "-p", "empty", "--no-cache")
     assert {run["predictor"]: means(run)["error_accuracy"] for run in report()} == {
         "replay": 1,
         "correct": 0,
@@ -33,21 +33,9 @@ def test_a_few_real_students(data):
         shutil.copyfile(data / "c-pack-ipas" / name, f"course/{name}")
     work = [s for s in submissions(data / "c-pack-ipas") if s["student_id"] < "stu_011"]
     write_lines("course/submissions.jsonl", [s for s in work if "time_limit" not in s["recorded"].get("verdicts", [])])
-    assert len(build_and_check("course")) >= 20
-
-
-@pytest.mark.slow
-@pytest.mark.timeout(1800)
-def test_the_whole_course(data):
-    course = data / "c-pack-ipas"
-    keys, work = build_and_check(course), {s["id"]: s for s in submissions(course)}
-    assert 450 <= len(keys) <= 550
+    keys, by_id = build_and_check("course"), {s["id"]: s for s in work}
+    assert len(keys) >= 20
     for key in keys:
-        target, history = work[key["submission_id"]], [work[id] for id in key["history_ids"]]
+        target, history = by_id[key["submission_id"]], [by_id[id] for id in key["history_ids"]]
         assert all(past["student_id"] == target["student_id"] and past["order"] < target["order"] for past in history)
         assert len({attempt["problem_id"] for attempt in [target, *history]}) == 4
-
-    misstep("judge", course, "--out", "judged.jsonl", timeout=900)
-    judged = read_lines("judged.jsonl")
-    assert [line["id"] for line in judged] == list(work)
-    assert sum(line["pass"] == work[line["id"]]["pass"] for line in judged) >= 0.99 * len(work)

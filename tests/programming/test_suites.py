@@ -51,8 +51,8 @@ def test_targets_are_first_mistakes_with_three_strictly_earlier_ones(small_suite
 def test_the_profile_counts_only_earlier_work(small_suite):
     _, task = by_target(small_suite)["ann-6-p4"]
     assert task["profile"] == [
-        {"topic": "early", "problems": 2, "solved": 1, "submissions": 3, "pass_rate": 0.3333},
-        {"topic": "late", "problems": 2, "solved": 0, "submissions": 2, "pass_rate": 0},
+        {"topic": "early", "problems": 2, "solved_rate": 0.5, "submissions": 3, "pass_rate": 0.3333},
+        {"topic": "late", "problems": 2, "solved_rate": 0, "submissions": 2, "pass_rate": 0},
     ]
 
 
@@ -88,11 +88,17 @@ def test_other_histories(small_suite):
 
 def test_the_baselines_with_no_cache_and_no_course(small_suite):
     shutil.copytree(small_suite, "moved")
-    misstep("run", "moved", "--no-cache", *(f"-p{name}" for name in ("replay", "correct", "empty", "classmates")))
+    misstep(
+        "run", "moved", "--no-cache", *(f"-p{name}" for name in ("replay", "correct", "empty", "silent", "classmates"))
+    )
     runs = {run["predictor"]: run for run in report()}
-    assert means(runs["replay"]) == {"error_accuracy": 1, "pass_agreement": 1, "compiles": 1}
-    assert means(runs["correct"]) == pytest.approx({"error_accuracy": 0, "pass_agreement": 1 / 3, "compiles": 1})
-    assert means(runs["empty"]) == {"error_accuracy": 0, "pass_agreement": 0, "compiles": 0}
+    replay, correct, empty, silent = (means(runs[name]) for name in ("replay", "correct", "empty", "silent"))
+    assert replay == pytest.approx(dict.fromkeys(replay, 1) | {"pass_rate": 1 / 3, "student_pass_rate": 1 / 3})
+    assert empty == pytest.approx(dict.fromkeys(empty, 0) | {"student_pass_rate": 1 / 3})
+    behaviour = ["error_accuracy", "pass_agreement", "balanced_pass_agreement", "exact_pass_agreement", "compiles"]
+    assert [correct[name] for name in behaviour] == pytest.approx([0, 1 / 3, 0.5, 0, 1])
+    assert [silent[name] for name in behaviour] == pytest.approx([0, 2 / 3, 0.5, 0.5, 1])
+    assert all(silent[name] < correct[name] < 1 for name in ("ast_similarity", "asm_similarity"))
     assert [runs[name]["invalid"] for name in ("replay", "correct", "empty")] == [0, 0, 6]
     assert means(runs["classmates"])["error_accuracy"] == pytest.approx(runs["empty"]["floor"]["error_accuracy"])
     assert 0 < runs["empty"]["floor"]["error_accuracy"] < 1
@@ -116,7 +122,10 @@ def test_a_hit_is_the_same_wrong_output_or_the_same_kind_of_failure(small_suite)
     assert {grade["task"]: grade["metrics"]["error_accuracy"] for grade in grades} == pytest.approx(
         {ids[target]: score for target, (_, score) in predictions.items()}
     )
-    assert report()[0]["privileged"]
+    [run] = report()
+    assert run["privileged"]
+    by_kind = [means(run)[f"error_accuracy_{kind}"] for kind in ("whitespace", "content", "crash")]
+    assert by_kind == pytest.approx([2 / 9, 1 / 2, 1])
 
 
 def test_the_same_suite_for_any_jobs_line_order_or_clock(small_suite):

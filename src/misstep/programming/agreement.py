@@ -17,8 +17,14 @@ def disagrees(attempt: Attempt) -> bool:
 
 
 def measure(attempts: Sequence[Attempt]) -> Agreement | None:
-    checked = [attempt for attempt in attempts if attempt.judgement and attempt.submission.passes]
+    checked = [attempt for attempt in attempts if attempt.judgement and attempt.recorded]
     return Agreement(checked=len(checked), agreed=sum(not disagrees(a) for a in checked)) if checked else None
+
+
+def is_hopeless(attempts: Sequence[Attempt]) -> bool:
+    """Whether so many disagree already that judging the rest of a large course would be wasted."""
+    so_far = measure(attempts)
+    return so_far is not None and so_far.checked >= 100 and so_far.agreed < so_far.checked / 2
 
 
 def require_agreement(attempts: Sequence[Attempt], what: str, course: Course) -> None:
@@ -33,15 +39,15 @@ def require_agreement(attempts: Sequence[Attempt], what: str, course: Course) ->
     raise BadInput(
         f"only {agreement.agreed:,} of {agreement.checked:,} {what} pass the same tests here as in the course's "
         f"record, and {MIN_AGREEMENT:.0%} must. Likely cause, in {count:,} of them: {cause} "
-        f'("{example.submission.id}": {found}). '
+        f'("{example.id}": {found}). '
         "To go on without the targets that disagree, pass --accept-disagreement."
     )
 
 
 def _cause(attempt: Attempt, course: Course) -> str:
     assert attempt.judgement
-    tests = course.problems[attempt.submission.problem_id].tests
-    results = zip(tests, attempt.judgement.outcomes, attempt.passes, strict=True)
+    tests = course.problems[attempt.problem_id].tests
+    results = zip(tests, attempt.judgement.outcomes, attempt.passes, strict=False)
     test, outcome = next((t, o) for t, o, digit in results if (o.verdict is Verdict.PASSED) != (digit == "1"))
     match outcome.verdict:
         case Verdict.DID_NOT_COMPILE:

@@ -1,57 +1,106 @@
-"""Compares what a predicted program does with what the student's did."""
+"""Compares what a predicted program does, and how it is written, with the student's."""
 
-from collections.abc import Callable, Sequence
-from statistics import fmean
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 
-from misstep.core.records import HEADLINE, Grade, Metric
+from rapidfuzz.distance import Indel
+
+from misstep.core.records import HEADLINE, Grade
 from misstep.core.text import MAX_REPLY_CHARS
 from misstep.courses.records import CourseRules, PublicProblem
+from misstep.judge.judge import Judge
 from misstep.judge.outcomes import Judgement, Outcome, Verdict
-from misstep.programming.extraction import extract_code
-from misstep.programming.records import Mistake
+from misstep.programming import metrics
+from misstep.programming.extraction import extract_code, extract_number
+from misstep.programming.kinds import CODE_EFFICIENCY
+from misstep.programming.records import Work
+from misstep.programming.syntax import MAX_CODE_CHARS, features
 
-METRICS = (
-    Metric(name=HEADLINE, title="error accuracy"),
-    Metric(name="pass_agreement", title="pass agreement"),
-    Metric(name="compiles", title="compiles"),
-)
-
-
-def error_accuracy(predicted: Sequence[Outcome | None], target: Mistake, rules: CourseRules) -> float:
-    """Of the tests that the student fails stably, the share failed in just the same way. Higher is better."""
-    signatures = [outcome and outcome.signature(rules) for outcome in predicted]
-    return fmean(signatures[place] == error for place, error in target.errors(rules).items())
+SHORTEST_TIMED_SECONDS = 0.005
+_REMEMBERED = 1024
 
 
-def pass_agreement(predicted: Sequence[Outcome], target: Mistake) -> float:
-    """Of the student's stable tests, the share that both pass or both fail. Not compiling agrees with nothing."""
-    pairs = [
-        (ours.verdict, theirs.verdict)
-        for ours, theirs in zip(predicted, target.outcomes, strict=True)
-        if theirs and theirs.verdict is not Verdict.DID_NOT_COMPILE
-    ]
-    return fmean(
-        ours is not Verdict.DID_NOT_COMPILE and (ours is Verdict.PASSED) == (theirs is Verdict.PASSED)
-        for ours, theirs in pairs
-    )
+def grade_test_number(reply: str, target: Work) -> Grade:
+    if target.only_failure is None:
+        return Grade(metrics={}, note="targets do not fail exactly one test here, and have no error accuracy")
+    number = extract_number(reply[:MAX_REPLY_CHARS])
+    if number is None or not 0 <= number < len(target.outcomes):
+        return Grade(metrics={HEADLINE: 0.0}, invalid="the reply names no test")
+    return Grade(metrics={HEADLINE: float(number == target.only_failure)}, detail={"test": number})
 
 
-def grade(
-    reply: str, target: Mistake, problem: PublicProblem, rules: CourseRules, judge: Callable[[str], Judgement]
-) -> Grade:
+class CodeGrader:
+    """Thread-safe. `embedded` gives the similarity of two texts under an encoder."""
+
+    def __init__(self, kind: str, rules: CourseRules, judge: Judge, embedded: Callable[[str, str], float] | None):
+        self._kind = kind
+        self._rules = rules
+        self._embedded = embedded
+        self._judge = lru_cache(_REMEMBERED)(judge.judge)
+        self._seconds = lru_cache(_REMEMBERED)(judge.seconds)
+        self._instructions = lru_cache(_REMEMBERED)(judge.own_instructions)
+
+    def grade(self, reply: str, problem: PublicProblem, target: Work | None) -> Grade:
+        """A reply without code is graded as code that neither compiles nor resembles anything."""
+        code, invalid = _code_in(reply, problem)
+        not_compiled = Judgement(outcomes=(Outcome(verdict=Verdict.DID_NOT_COMPILE),) * len(problem.tests))
+        found = self._judge(problem, code) if code else not_compiled
+        values, note = metrics.correctness(found), None
+        if target:
+            values |= metrics.error_accuracies(found.outcomes, target, problem, self._rules)
+            values |= metrics.pass_agreements(found.outcomes, target)
+            values |= self._similarities(code, found, problem, target)
+            if self._kind == CODE_EFFICIENCY:
+                timings, note = self._efficiency(code if values["solved"] else None, problem, target)
+                values |= timings
+            elif HEADLINE not in values:
+                note = "targets fail no test, and have no error accuracy"
+        wanted = (*metrics.METRICS[self._kind], metrics.CODEBERT)
+        return Grade(
+            metrics={metric.name: values[metric.name] for metric in wanted if metric.name in values},
+            invalid=invalid,
+            note=note,
+            detail={"code": code, **found.model_dump(mode="json", exclude={"stable"})} if code else None,
+        )
+
+    def _similarities(self, code: str, found: Judgement, problem: PublicProblem, target: Work) -> dict[str, float]:
+        values = {"ast_similarity": _alike(features(code), features(target.source))}
+        theirs = self._own_instructions(problem, target.source, target.outcomes)
+        if theirs:
+            values["asm_similarity"] = _alike(self._own_instructions(problem, code, found.outcomes), theirs)
+        if self._embedded:
+            values[metrics.CODEBERT.name] = max(0.0, self._embedded(code, target.source)) if code else 0.0
+        return values
+
+    def _own_instructions(self, problem: PublicProblem, code: str, outcomes: Sequence[Outcome | None]) -> list[str]:
+        built = tuple(n for n, got in enumerate(outcomes) if not got or got.verdict is not Verdict.DID_NOT_COMPILE)
+        text = self._instructions(problem, code, built) if built else None
+        return text.split("\n") if text else []
+
+    def _efficiency(
+        self, solution: str | None, problem: PublicProblem, target: Work
+    ) -> tuple[dict[str, float], str | None]:
+        if not target.passed_all:
+            return {}, "targets fail a test here, and are not timed"
+        theirs = self._seconds(problem, target.source)
+        if theirs < SHORTEST_TIMED_SECONDS:
+            return {}, f"targets run for under {1000 * SHORTEST_TIMED_SECONDS:g} ms: their tests are too short to tell"
+        if solution is None:
+            return {"efficiency_alignment": 0.0}, None
+        same_program = features(solution) == features(target.source)
+        ratio = 1.0 if same_program else self._seconds(problem, solution) / theirs
+        return {"efficiency_alignment": ratio if ratio <= 1 else 1 / ratio, "runtime_ratio": ratio}, None
+
+
+def _code_in(reply: str, problem: PublicProblem) -> tuple[str, str | None]:
     if len(reply) > MAX_REPLY_CHARS:
-        return _rejected(f"the reply is longer than {MAX_REPLY_CHARS:,} characters")
-    code = extract_code(reply, whole_program=problem.template is None)
-    if code is None:
-        return _rejected("the reply holds no code")
-    judgement = judge(code)
-    metrics = {
-        HEADLINE: error_accuracy(judgement.outcomes, target, rules),
-        "pass_agreement": pass_agreement(judgement.outcomes, target),
-        "compiles": float(judgement.compiles),
-    }
-    return Grade(metrics=metrics, detail=judgement.model_dump(mode="json", exclude={"stable"}))
+        return "", f"the reply is longer than {MAX_REPLY_CHARS:,} characters"
+    code = extract_code(reply, problem)
+    if code and len(code) > MAX_CODE_CHARS:
+        return "", f"the code is longer than {MAX_CODE_CHARS:,} characters"
+    return (code, None) if code else ("", "the reply holds no code")
 
 
-def _rejected(reason: str) -> Grade:
-    return Grade(metrics={metric.name: 0.0 for metric in METRICS}, invalid=reason)
+def _alike(ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> float:
+    """Twice the longest common subsequence over the summed lengths."""
+    return Indel.normalized_similarity(ours, theirs) if ours else 0.0

@@ -1,144 +1,134 @@
-"""Builds a `student-mistake` suite from a course."""
+"""Builds a suite of any programming kind from a course."""
 
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
-from misstep.core.progress import Progress
-from misstep.core.records import Record, digest, opaque_id
-from misstep.core.suite import Suite, SuiteHeader
+from misstep.core.parallel import map_in_order
+from misstep.core.records import digest, opaque_id
+from misstep.core.suite import Suite
 from misstep.core.track import SuiteRequest
 from misstep.courses.course import Course
+from misstep.courses.log import Log
+from misstep.courses.records import Problem
+from misstep.courses.rosters import read_roster
 from misstep.judge.judge import Judge
-from misstep.programming import agreement, targets
-from misstep.programming.classmates import Classmates
-from misstep.programming.grader import error_accuracy
-from misstep.programming.records import EXTRACT_MISTAKES, EXTRACT_PROBLEMS, EXTRACT_RULES, Key, Mistake, Task
-from misstep.programming.solutions import with_solutions
+from misstep.programming import agreement
+from misstep.programming.cases import Case, Evidence, assemble
+from misstep.programming.kinds import CORRECT_CODE, SELECTIONS
+from misstep.programming.solutions import with_solution
+from misstep.programming.survey import Survey
 from misstep.programming.swapping import Donors
-from misstep.programming.targets import Target
-from misstep.programming.timelines import Timeline, judge_timelines, read_timelines
+from misstep.programming.timelines import Attempt, Coursework, in_time
 
-
-@dataclass
-class _Survey:
-    """What judging the students found."""
-
-    timelines: list[Timeline] = field(default_factory=list)
-    targets: list[Target] = field(default_factory=list)
-    usable_by_student: list[list[Target]] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)
+_SOLUTIONS_KEPT = 20
 
 
 def build_suite(request: SuiteRequest, machine: Machine) -> Suite:
     assert request.course
     course = Course.open(request.course)
-    timelines = read_timelines(course)
-    if request.tasks:
-        timelines.sort(key=lambda timeline: digest(request.seed, "student", timeline.student_id))
+    problems = {id: p.model_copy(update={"tests": p.tests[: request.tests]}) for id, p in course.problems.items()}
+    if request.kind == CORRECT_CODE:
+        return _of_problems(course, problems, request, machine)
+    with Log(course) as log:
+        students = read_roster(request.students, log.students) if request.students else log.students
+        with Judge(course.rules, machine) as judge:
+            return _of_students(Coursework(course, problems, log, judge), students, request, machine)
+
+
+def _of_problems(course: Course, problems: dict[str, Problem], request: SuiteRequest, machine: Machine) -> Suite:
+    if request.students:
+        raise BadInput(f"{CORRECT_CODE} asks about no student. Leave out --students.")
+    if not problems:
+        raise BadInput(f"{request.course} has no problems.")
+    asked = sorted(problems, key=lambda id: digest(request.seed, "draw", id))[: request.tasks]
+    likely: dict[str, list[tuple[bool, str, str]]] = defaultdict(list)
+    for work in course.submissions():
+        if "0" not in (work.passes or "")[: request.tests]:
+            kept = likely[work.problem_id]
+            kept[:] = sorted([*kept, (work.passes is None, work.id, work.source)])[:_SOLUTIONS_KEPT]
     with Judge(course.rules, machine) as judge:
-        survey = _survey(timelines, course, request, judge, machine)
-        if not request.accept_disagreement:
-            # Wrong flags can leave no targets at all, so everything judged is held to the record too.
-            agreement.require_agreement([a for t in survey.timelines for a in t.attempts], "submissions", course)
-            agreement.require_agreement([target.attempt for target in survey.targets], "targets", course)
-        chosen = targets.draw(survey.usable_by_student, request.tasks, request.seed, survey.left_out)
-        if not chosen:
-            raise BadInput(_why_empty(request, survey))
-        mistakes = {a.submission.id: a.as_mistake() for t in survey.timelines for a in t.first_mistakes()}
-        asked = {target.attempt.submission.problem_id for target in chosen}
-        everyone = survey.timelines + timelines[len(survey.timelines) :]
-        solved = with_solutions((course.problems[id] for id in sorted(asked)), everyone, judge)
-    tasks, keys = _tasks_and_keys(chosen, survey.timelines, mistakes, course, request)
-    header = SuiteHeader(
-        kind=request.kind,
-        size=len(tasks),
-        students=len({key.student for key in keys}),
-        about=course.rules.name + (", simulated students" if course.rules.simulated else ""),
-        shareable=request.shareable,
+        solved = map_in_order(
+            lambda id: with_solution(problems[id], (source for *_, source in likely[id]), judge), asked, judge.jobs
+        )
+        problems = {problem.id: problem for problem in solved}
+    cases = [Case(opaque_id(request.seed, request.kind, id), id) for id in asked]
+    unsolved = sum(problem.solution is None for problem in problems.values())
+    caveats = [f"Problems with no known solution that passes here: {unsolved:,}."] * bool(unsolved)
+    return assemble(
+        request.kind,
+        request.seed,
+        cases,
+        course.rules,
+        problems,
+        [],
+        shareable=True,
         toolchain=judge.toolchain,
-        left_out=dict((+survey.left_out).most_common()),
-        agreement=agreement.measure([target.attempt for target in survey.targets]),
+        caveats=caveats,
     )
-    problems = {**course.problems, **{problem.id: problem for problem in solved}}
-    extract: dict[str, Sequence[Record]] = {
-        EXTRACT_RULES: [course.rules],
-        EXTRACT_PROBLEMS: [problems[id] for id in sorted({mistake.problem_id for mistake in mistakes.values()})],
-        EXTRACT_MISTAKES: list(mistakes.values()),
-    }
-    return Suite.assemble(header, request.seed, tasks, keys, extract)
 
 
-def _survey(
-    timelines: Sequence[Timeline], course: Course, request: SuiteRequest, judge: Judge, machine: Machine
-) -> _Survey:
-    survey = _Survey()
-    with (
-        Progress(f"judging {course.rules.name}", sum(len(t.attempts) for t in timelines), machine) as progress,
-        closing(judge_timelines(timelines, course, judge, progress)) as judged,
-    ):
-        for timeline in judged:
-            found = targets.with_history(timeline, survey.left_out)
-            survey.timelines.append(timeline)
-            survey.targets += found
-            if usable := targets.usable(found, course.rules, request.shareable, survey.left_out):
-                survey.usable_by_student.append(usable)
-            if len(survey.usable_by_student) == request.tasks:
-                break
-    return survey
+def _of_students(coursework: Coursework, students: list[str], request: SuiteRequest, machine: Machine) -> Suite:
+    survey, course = Survey(coursework, students, request, machine), coursework.course
+    targets = [target for search in survey.searches for target in search.kept]
+    considered = [attempt for search in survey.searches for attempt in search.with_history]
+    left_out = sum((search.left_out for search in survey.searches), Counter[str]())
+    if not request.accept_disagreement:
+        # Wrong flags can leave no targets at all, so everything judged is held to the record too.
+        agreement.require_agreement(survey.judged(), "submissions", course)
+        agreement.require_agreement(considered, "targets", course)
+    if not targets:
+        raise BadInput(_why_empty(request, survey.judged(), left_out))
 
+    asked = sorted({target.attempt.problem_id for target in targets})
+    survey.judge_classmates(asked)
+    hidden = {target.attempt for target in targets} if request.shareable else set()
+    donors = Donors(survey.timelines, SELECTIONS[request.kind].history, hidden, set(students))
+    swaps = survey.each("matching students", donors.swap, targets)
 
-def _tasks_and_keys(
-    chosen: Sequence[Target],
-    timelines: Sequence[Timeline],
-    mistakes: dict[str, Mistake],
-    course: Course,
-    request: SuiteRequest,
-) -> tuple[list[Task], list[Key]]:
-    rules, problems = course.rules, course.problems
-    by_id = {opaque_id(request.seed, request.kind, target.attempt.submission.id): target for target in chosen}
-    hidden = {target.attempt.submission.id for target in chosen} if request.shareable else set()
-    donors, classmates = Donors(timelines, problems, hidden), Classmates(mistakes.values(), rules)
-    tasks, keys = [], []
-    for id, target in sorted(by_id.items()):
-        mistake = mistakes[target.attempt.submission.id]
-        history = [mistakes[past.submission.id] for past in target.history]
-        profile = target.timeline.profile(problems, before=target.attempt.moment)
-        swap, typical = donors.swap(target, profile), classmates.representative(mistake)
-        tasks.append(
-            Task(
-                id=id,
-                language=rules.language,
-                flags=rules.compile_flags + rules.link_flags,
-                compare=rules.compare,
-                profile=profile,
-                history=tuple(past.shown(problems[past.problem_id]) for past in history),
-                problem=problems[mistake.problem_id].public(),
-            )
+    def passing_sources(problem_id: str) -> Iterator[str]:
+        attempts = (attempt for timeline in survey.timelines for attempt in timeline.series.get(problem_id, ()))
+        likely = (a for a in attempts if "0" not in (a.judgement.passes if a.judgement else a.passes))
+        return (coursework.log.at(a.row).source for a in sorted(likely, key=lambda a: (not a.judgement, not a.passes)))
+
+    solved = survey.each(
+        "finding solutions",
+        lambda id: with_solution(coursework.problems[id], passing_sources(id), coursework.judge),
+        asked,
+    )
+    found = chain.from_iterable(in_time({a for a in timeline.found.values() if a}) for timeline in survey.timelines)
+    works = {attempt: coursework.as_work(attempt) for attempt in found}
+    cases = [
+        Case(
+            opaque_id(request.seed, request.kind, target.attempt.id),
+            target.attempt.problem_id,
+            works[target.attempt],
+            *(Evidence([works[past] for past in shown.history], shown.profile) for shown in (target, swap)),
         )
-        keys.append(
-            Key(
-                id=id,
-                submission_id=mistake.id,
-                history_ids=tuple(past.id for past in history),
-                swapped_history_ids=tuple(past.submission.id for past in swap.history),
-                swapped_profile=swap.profile,
-                student=opaque_id(request.seed, "student", mistake.student_id),
-                floor=error_accuracy(typical.outcomes, mistake, rules) if typical else 0.0,
-            )
-        )
-    return tasks, keys
+        for target, swap in zip(targets, swaps, strict=True)
+    ]
+    return assemble(
+        request.kind,
+        request.seed,
+        cases,
+        course.rules,
+        {**coursework.problems, **{problem.id: problem for problem in solved}},
+        list(works.values()),
+        shareable=request.shareable,
+        toolchain=coursework.judge.toolchain,
+        left_out=dict(left_out.most_common()),
+        agreement=agreement.measure(considered),
+    )
 
 
-def _why_empty(request: SuiteRequest, survey: _Survey) -> str:
-    judgements = [a.judgement for timeline in survey.timelines for a in timeline.attempts if a.judgement]
+def _why_empty(request: SuiteRequest, judged: Iterable[Attempt], left_out: Counter[str]) -> str:
+    judgements = [attempt.judgement for attempt in judged if attempt.judgement]
     if judgements and not any(judgement.compiles for judgement in judgements):
         why = f"no submission compiles ({judgements[0].compiler_error}). Check the flags in course.toml"
-    elif left_out := +survey.left_out:
+    elif left_out:
         why = "every target was left out: " + "; ".join(f"{reason} ({n:,})" for reason, n in left_out.items())
     else:
-        why = "no submission compiles and fails a test"
+        why = f"no submission {SELECTIONS[request.kind].target.does}"
     return f"{request.course} gives no tasks, as {why}."

@@ -1,14 +1,18 @@
 """Finds, for a target, another student's history to show in place of its own."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from misstep.courses.records import Problem
-from misstep.programming.records import HISTORY_LENGTH, TopicRecord
+from misstep.core.records import digest
+from misstep.programming.kinds import Pick
+from misstep.programming.records import TopicRecord
 from misstep.programming.targets import Target
-from misstep.programming.timelines import Attempt, Timeline
+from misstep.programming.timelines import Attempt, Timeline, in_time, pass_share
+
+_MOST_TRIED = 50
 
 
 class Swap(NamedTuple):
@@ -16,40 +20,73 @@ class Swap(NamedTuple):
     profile: tuple[TopicRecord, ...] = ()
 
 
+class _Donor:
+    """What is known of a student before any swap is sought, so that the order of the search changes nothing."""
+
+    def __init__(self, timeline: Timeline, pick: Pick, hidden: Collection[Attempt]) -> None:
+        self.timeline = timeline
+        likely = (id for id in timeline.series if timeline.may_have(pick, id))
+        attempts = {id: timeline.found.get((pick, id)) or timeline.series[id][0] for id in likely}
+        self.moments = {id: attempt.moment for id, attempt in attempts.items() if attempt not in hidden}
+        known = [attempt for attempt in timeline.attempts if attempt.passes]
+        self._known_moments = np.array([attempt.moment for attempt in known])
+        self._passed = np.cumsum([0.0, *map(pass_share, known)])
+
+    def until(self, target: Target) -> int:
+        """The moment of its last work on the target's history, or else of as much work as the target's student had."""
+        shared = [self.moments[past.problem_id] for past in target.history if past.problem_id in self.moments]
+        return max(shared, default=target.attempt.moment - 1)
+
+    def ability(self, until: int) -> float:
+        count = int(np.searchsorted(self._known_moments, until, "right"))
+        return float(self._passed[count]) / count if count else np.inf
+
+
 class Donors:
-    """`hidden` holds the ids of submissions that no history may show."""
+    """No history may show what is `hidden`. A student who is not `preferred` gives one only if no other can."""
 
-    def __init__(self, timelines: Sequence[Timeline], problems: Mapping[str, Problem], hidden: Collection[str]) -> None:
-        self._timelines = timelines
-        self._problems = problems
-        self._rows = {timeline.student_id: row for row, timeline in enumerate(timelines)}
-        self._columns = {id: column for column, id in enumerate(problems)}
-        self._mistakes = [[a for a in t.first_mistakes() if a.submission.id not in hidden] for t in timelines]
-        self._has_mistake = np.zeros((len(timelines), len(problems)), dtype=np.int8)
-        for row, mistakes in enumerate(self._mistakes):
-            self._has_mistake[row, [self._column(attempt) for attempt in mistakes]] = 1
-        self._counts = self._has_mistake.sum(axis=1)
-        self._ability = np.array([_ability(t.profile(problems, before=len(t.attempts))) for t in timelines])
+    def __init__(
+        self, timelines: Sequence[Timeline], pick: Pick, hidden: Collection[Attempt], preferred: Collection[str]
+    ) -> None:
+        self._pick = pick
+        self._hidden = hidden
+        self._preferred = preferred
+        self._donors = [_Donor(timeline, pick, hidden) for timeline in timelines]
 
-    def swap(self, target: Target, own_profile: Sequence[TopicRecord]) -> Swap:
-        """The student who erred on most of the same problems and, among those, is nearest in ability."""
-        same = [self._column(attempt) for attempt in target.history]
-        eligible = self._counts - self._has_mistake[:, self._column(target.attempt)] >= HISTORY_LENGTH
-        eligible[self._rows[target.timeline.student_id]] = False
-        if not eligible.any():
-            return Swap()
-        merit = 2.0 * self._has_mistake[:, same].sum(axis=1) - np.abs(self._ability - _ability(own_profile))
-        row = int(np.where(eligible, merit, -np.inf).argmax())
-        offered = [a for a in self._mistakes[row] if self._column(a) != self._column(target.attempt)]
-        shared = [attempt.moment for attempt in offered if self._column(attempt) in same]
-        around = max(shared, default=0)
-        chosen = sorted(offered, key=lambda a: (self._column(a) not in same, abs(a.moment - around)))[:HISTORY_LENGTH]
-        history = sorted(chosen, key=lambda attempt: attempt.moment)
-        return Swap(history, self._timelines[row].profile(self._problems, before=history[-1].moment + 1))
+    def swap(self, target: Target) -> Swap:
+        for donor in islice(self._best_first(target), _MOST_TRIED):
+            history = in_time(islice(self._offers(donor, target), len(target.history)))
+            if len(history) == len(target.history):
+                until = history[-1].moment if history else donor.until(target)
+                return Swap(history, donor.timeline.profile(before=until + 1))
+        return Swap()
 
-    def _column(self, attempt: Attempt) -> int:
-        return self._columns[attempt.submission.problem_id]
+    def _best_first(self, target: Target) -> Iterator[_Donor]:
+        """Those who share most of the history's problems and, among them, the nearest in ability at that time."""
+        same = [past.problem_id for past in target.history]
+        work = [(topic.pass_rate, topic.submissions or 0) for topic in target.profile]
+        ability = sum(rate * count for rate, count in work) / sum(count for _, count in work)
 
+        def tier(donor: _Donor) -> tuple[bool, int]:
+            return donor.timeline.student_id in self._preferred, sum(id in donor.moments for id in same)
 
-def _ability(profile: Sequence[TopicRecord]) -> float:
-    return sum(topic.pass_rate * topic.submissions for topic in profile) / sum(t.submissions for t in profile)
+        def distance(donor: _Donor) -> tuple[float, str]:
+            # Ties fall differently for each target, so that no one donor stands in for a whole class.
+            gap = abs(donor.ability(donor.until(target)) - ability)
+            return round(gap, 3), digest(donor.timeline.student_id, target.attempt.id)
+
+        able = (
+            donor
+            for donor in self._donors
+            if donor.timeline is not target.timeline
+            and len(donor.moments) - (target.attempt.problem_id in donor.moments) >= len(same)
+        )
+        for _, equals in groupby(sorted(able, key=tier, reverse=True), key=tier):
+            yield from sorted(equals, key=distance)
+
+    def _offers(self, donor: _Donor, target: Target) -> Iterator[Attempt]:
+        same, until = [past.problem_id for past in target.history], donor.until(target)
+        for id in sorted(donor.moments, key=lambda id: (id not in same, abs(donor.moments[id] - until))):
+            attempt = id != target.attempt.problem_id and donor.timeline.first(self._pick, id)
+            if attempt and attempt not in self._hidden:
+                yield attempt

@@ -1,65 +1,65 @@
-"""Decides which of a student's mistakes become tasks."""
+"""Decides which of a student's attempts become tasks."""
 
 from collections import Counter
-from collections.abc import Sequence
-from enum import StrEnum
-from itertools import zip_longest
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from misstep.core.records import digest
-from misstep.courses.records import CourseRules
 from misstep.programming.agreement import disagrees
-from misstep.programming.records import HISTORY_LENGTH
-from misstep.programming.timelines import Attempt, Timeline
-
-
-class LeftOut(StrEnum):
-    SHORT_HISTORY = "fewer than three earlier mistakes at other problems"
-    DISAGREES = "the course recorded other passes"
-    UNSTABLE = "no failure is stable"
-    IN_A_HISTORY = "shown in another task's history"
-    NOT_DRAWN = "not drawn for --tasks"
+from misstep.programming.kinds import SLIP, Selection
+from misstep.programming.records import TopicRecord
+from misstep.programming.timelines import Attempt, Coursework, Timeline
 
 
 class Target(NamedTuple):
     timeline: Timeline
     attempt: Attempt
     history: Sequence[Attempt]
+    profile: tuple[TopicRecord, ...]
 
 
-def with_history(timeline: Timeline, left_out: Counter[str]) -> list[Target]:
-    """Each first mistake that has three strictly earlier ones, with the latest three."""
-    mistakes = timeline.first_mistakes()
-    targets = []
-    for attempt in mistakes:
-        earlier = [other for other in mistakes if other.moment < attempt.moment]
-        if len(earlier) < HISTORY_LENGTH:
-            left_out[LeftOut.SHORT_HISTORY] += 1
-        else:
-            targets.append(Target(timeline, attempt, earlier[-HISTORY_LENGTH:]))
-    return targets
+class TargetSearch:
+    """Goes through one student's problems in the given order, one usable target at a time."""
 
+    def __init__(
+        self, timeline: Timeline, problem_ids: Iterable[str], selection: Selection, work: Coursework, shareable: bool
+    ) -> None:
+        self.timeline = timeline
+        self.kept: list[Target] = []
+        self.with_history: list[Attempt] = []
+        self.left_out: Counter[str] = Counter()
+        self._problem_ids = iter(problem_ids)
+        self._selection = selection
+        self._coursework = work
+        self._shareable = shareable
 
-def usable(targets: Sequence[Target], rules: CourseRules, shareable: bool, left_out: Counter[str]) -> list[Target]:
-    """Of one student's targets, those with a key that can be trusted and, if need be, shared."""
-    kept: list[Target] = []
-    shown: set[str] = set()
-    for target in reversed(targets):
-        if disagrees(target.attempt):
-            left_out[LeftOut.DISAGREES] += 1
-        elif not target.attempt.as_mistake().errors(rules):
-            left_out[LeftOut.UNSTABLE] += 1
-        elif shareable and target.attempt.submission.id in shown:
-            left_out[LeftOut.IN_A_HISTORY] += 1
-        else:
-            kept.append(target)
-            shown.update(past.submission.id for past in target.history)
-    return kept
+    def find_one(self) -> bool:
+        for problem_id in self._problem_ids:
+            if attempt := self.timeline.first(self._selection.target, problem_id):
+                history = self.timeline.history(self._selection.history, attempt)
+                if reason := self._objection(attempt, history):
+                    self.left_out[reason] += 1
+                else:
+                    self.kept.append(Target(self.timeline, attempt, history, self.timeline.profile(attempt.moment)))
+                    return True
+        return False
 
+    def find_all(self) -> None:
+        while self.find_one():
+            pass
 
-def draw(by_student: Sequence[Sequence[Target]], size: int | None, seed: str, left_out: Counter[str]) -> list[Target]:
-    """One from each student in turn, since more students give narrower intervals than more tasks do."""
-    shuffled = (sorted(targets, key=lambda t: digest(seed, "draw", t.attempt.submission.id)) for targets in by_student)
-    everything = [target for turn in zip_longest(*shuffled) for target in turn if target]
-    left_out[LeftOut.NOT_DRAWN] += len(everything[size:]) if size else 0
-    return everything[:size]
+    def _objection(self, attempt: Attempt, history: Sequence[Attempt]) -> str | None:
+        if len(history) < self._selection.least_history:
+            return f"fewer than three earlier {self._selection.history.plural} at other problems"
+        if not attempt.moment:
+            return "no earlier work"
+        self.with_history.append(attempt)
+        if disagrees(attempt):
+            return "the course recorded other passes"
+        work = self._coursework.as_work(attempt)
+        if not (work.passed_all or work.errors(self._coursework.course.rules)):
+            return "no failure is stable"
+        if self._selection.target is SLIP and work.only_failure is None:
+            return "another outcome is not stable"
+        if self._shareable and any(attempt in kept.history or kept.attempt in history for kept in self.kept):
+            return "shown in another task's history"
+        return None

@@ -1,130 +1,158 @@
-"""Puts each student's submissions in order, and judges them until their mistakes are known."""
+"""Each student's submissions in order, judged only as far as a question about them needs."""
 
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import groupby
 from statistics import fmean
-from typing import NamedTuple
 
 from misstep.core.errors import BadInput
-from misstep.core.parallel import map_in_order
-from misstep.core.progress import Progress
 from misstep.courses.course import Course
+from misstep.courses.log import Log
 from misstep.courses.records import Problem, Submission
 from misstep.judge.judge import Judge
 from misstep.judge.outcomes import Judgement
-from misstep.programming.records import Mistake, TopicRecord, stable_outcomes
+from misstep.programming.kinds import ATTEMPT, MISTAKE, Pick
+from misstep.programming.records import HISTORY_LENGTH, TopicRecord, Work, stable_outcomes
 
 
-class Attempt(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Attempt:
     """`moment` ranks it among its student's submissions; equal means simultaneous."""
 
+    id: str
+    problem_id: str
     moment: int
-    submission: Submission
+    row: int
+    recorded: str | None
     judgement: Judgement | None = None
-    is_first_mistake: bool = False
 
     @property
     def passes(self) -> str:
-        """By the course's record where there is one."""
-        return self.submission.passes or (self.judgement.passes if self.judgement else "")
+        """By the course's record where there is one. Empty if unknown."""
+        return self.recorded or (self.judgement.passes if self.judgement else "")
 
-    def as_mistake(self) -> Mistake:
-        assert self.judgement
-        work = self.submission
-        return Mistake(
-            id=work.id,
-            student_id=work.student_id,
-            problem_id=work.problem_id,
-            source=work.source,
-            outcomes=stable_outcomes(self.judgement),
-        )
+    @property
+    def place(self) -> tuple[int, int, str]:
+        """Ids settle ties, shorter first so that 9 precedes 10, and the order of the file's lines never matters."""
+        return self.moment, len(self.id), self.id
 
 
 @dataclass(frozen=True)
-class Timeline:
-    student_id: str
-    attempts: Sequence[Attempt]
+class Coursework:
+    """`problems` may have fewer tests than the course's."""
 
-    def first_mistakes(self) -> list[Attempt]:
-        return [attempt for attempt in self.attempts if attempt.is_first_mistake]
+    course: Course
+    problems: Mapping[str, Problem]
+    log: Log
+    judge: Judge
 
-    def profile(self, problems: Mapping[str, Problem], before: int) -> tuple[TopicRecord, ...]:
-        by_topic: dict[str, list[Attempt]] = defaultdict(list)
-        for attempt in self.attempts:
-            if attempt.moment < before:
-                by_topic[problems[attempt.submission.problem_id].topic].append(attempt)
-        return tuple(
-            TopicRecord(
-                topic=topic,
-                problems=len({attempt.submission.problem_id for attempt in work}),
-                solved=len({attempt.submission.problem_id for attempt in work if "0" not in attempt.passes}),
-                submissions=len(work),
-                pass_rate=round(fmean(attempt.passes.count("1") / len(attempt.passes) for attempt in work), 4),
-            )
-            for topic, work in by_topic.items()
+    def judged(self, attempt: Attempt, *, check_stability: bool = False) -> Judgement:
+        known = attempt.judgement
+        if known is None or (check_stability and known.compiles_and_fails and not known.stable):
+            problem, source = self.problems[attempt.problem_id], self.log.at(attempt.row).source
+            known = self.judge.judge(problem, source, check_stability=check_stability)
+            attempt.judgement = known
+        return known
+
+    def as_work(self, attempt: Attempt) -> Work:
+        submission = self.log.at(attempt.row)
+        return Work(
+            id=attempt.id,
+            student_id=submission.student_id,
+            problem_id=attempt.problem_id,
+            moment=attempt.moment,
+            source=submission.source,
+            outcomes=stable_outcomes(self.judged(attempt, check_stability=True)),
         )
 
 
-def read_timelines(course: Course) -> list[Timeline]:
-    by_student: dict[str, list[Submission]] = defaultdict(list)
-    ids: set[str] = set()
-    for submission in course.submissions():
-        if submission.id in ids:
-            raise BadInput(f'{course.submissions_file}: the id "{submission.id}" is used twice.')
-        ids.add(submission.id)
-        by_student[submission.student_id].append(submission)
-    return [Timeline(student, _in_order(work, course)) for student, work in sorted(by_student.items())]
+class Timeline:
+    def __init__(self, student_id: str, coursework: Coursework) -> None:
+        self.student_id = student_id
+        self._coursework = coursework
+        self.attempts = _in_order(dict(coursework.log.of(student_id)), coursework)
+        self.series: dict[str, list[Attempt]] = {}
+        for attempt in self.attempts:
+            self.series.setdefault(attempt.problem_id, []).append(attempt)
+        self.found: dict[tuple[Pick, str], Attempt | None] = {}
+
+    def may_have(self, pick: Pick, problem_id: str) -> bool:
+        """As far as is known without judging anything more."""
+        if (pick, problem_id) in self.found:
+            return self.found[pick, problem_id] is not None
+        return any(a.recorded is None or pick.may_fit(a.recorded) for a in self.series.get(problem_id, ()))
+
+    def first(self, pick: Pick, problem_id: str) -> Attempt | None:
+        if (pick, problem_id) not in self.found:
+            judged = self._coursework.judged
+            # Where any failure ends the search, its stability is checked in the same build.
+            ends = pick in (MISTAKE, ATTEMPT)
+            found = next((a for a in self.series[problem_id] if pick.fits(judged(a, check_stability=ends))), None)
+            if found:
+                judged(found, check_stability=True)
+            self.found[pick, problem_id] = found
+        return self.found[pick, problem_id]
+
+    def history(self, pick: Pick, target: Attempt) -> list[Attempt]:
+        """The three latest picks at other problems that are strictly earlier than the target."""
+        last_chances = {
+            attempt.problem_id: attempt.place
+            for attempt in self.attempts
+            if attempt.moment < target.moment and attempt.problem_id != target.problem_id
+        }
+        latest: list[Attempt] = []
+        for problem_id in sorted(last_chances, key=last_chances.__getitem__, reverse=True):
+            if len(latest) == HISTORY_LENGTH and latest[0].place > last_chances[problem_id]:
+                break
+            found = self.first(pick, problem_id) if self.may_have(pick, problem_id) else None
+            if found and found.moment < target.moment:
+                latest = in_time([*latest, found])[-HISTORY_LENGTH:]
+        return latest
+
+    def profile(self, before: int) -> tuple[TopicRecord, ...]:
+        by_topic: dict[str, list[Attempt]] = defaultdict(list)
+        for attempt in self.attempts:
+            if attempt.moment < before:
+                if not attempt.passes:
+                    self._coursework.judged(attempt)
+                by_topic[self._coursework.problems[attempt.problem_id].topic].append(attempt)
+        return tuple(_summary(topic, attempts) for topic, attempts in by_topic.items())
 
 
-def _in_order(work: Sequence[Submission], course: Course) -> list[Attempt]:
-    where = f'{course.submissions_file}: the submissions of student "{work[0].student_id}"'
-    clock = next((c for c in ("submitted_at", "order") if all(getattr(s, c) is not None for s in work)), None)
+def pass_share(attempt: Attempt) -> float:
+    return attempt.passes.count("1") / len(attempt.passes)
+
+
+def in_time(attempts: Iterable[Attempt]) -> list[Attempt]:
+    return sorted(attempts, key=lambda attempt: attempt.place)
+
+
+def _summary(topic: str, attempts: list[Attempt]) -> TopicRecord:
+    tried = {attempt.problem_id for attempt in attempts}
+    solved = {attempt.problem_id for attempt in attempts if "0" not in attempt.passes}
+    return TopicRecord(
+        topic=topic,
+        pass_rate=round(fmean(map(pass_share, attempts)), 4),
+        solved_rate=round(len(solved) / len(tried), 4),
+        problems=len(tried),
+        submissions=len(attempts),
+    )
+
+
+def _in_order(work: Mapping[int, Submission], coursework: Coursework) -> list[Attempt]:
+    student = next(iter(work.values())).student_id
+    where = f'{coursework.course.submissions_file}: the submissions of student "{student}"'
+    clock = next((c for c in ("submitted_at", "order") if all(getattr(s, c) is not None for s in work.values())), None)
     if clock is None:
         raise BadInput(f'{where} cannot be put in order. Give all of them "submitted_at", or all of them "order".')
     try:
-        moments = {time: moment for moment, time in enumerate(sorted({getattr(s, clock) for s in work}))}
+        moments = {time: moment for moment, time in enumerate(sorted({getattr(s, clock) for s in work.values()}))}
     except TypeError:
         raise BadInput(f"{where} have times both with and without a zone. Give all of them a zone, or none.") from None
-    return _sorted(Attempt(moments[getattr(submission, clock)], submission) for submission in work)
 
+    def as_attempt(row: int, submission: Submission) -> Attempt:
+        problem = coursework.problems[submission.problem_id]
+        recorded = submission.passes and submission.passes[: len(problem.tests)]
+        return Attempt(submission.id, problem.id, moments[getattr(submission, clock)], row, recorded)
 
-def _sorted(attempts: Iterable[Attempt]) -> list[Attempt]:
-    """Ids settle ties, shorter first so that 9 precedes 10, and the order of the file's lines never matters."""
-    return sorted(attempts, key=lambda attempt: (attempt.moment, len(attempt.submission.id), attempt.submission.id))
-
-
-def judge_timelines(
-    timelines: Iterable[Timeline], course: Course, judge: Judge, progress: Progress
-) -> Generator[Timeline, None, None]:
-    """The same timelines, judged only as they are asked for."""
-
-    def judge_series(series: Sequence[Attempt]) -> list[Attempt]:
-        problem = course.problems[series[0].submission.problem_id]
-        judged, found = [], False
-        for attempt in series:
-            if not found or attempt.submission.passes is None:
-                judgement = judge.judge(problem, attempt.submission.source, check_stability=not found)
-                is_first = judgement.compiles_and_fails and not found
-                attempt, found = (
-                    attempt._replace(judgement=judgement, is_first_mistake=is_first),
-                    found or is_first,
-                )
-            judged.append(attempt)
-        return judged
-
-    every_series = (series for timeline in timelines for series in _by_problem(timeline))
-    with closing(map_in_order(judge_series, every_series, judge.jobs)) as results:
-        for student, group in groupby(results, key=lambda series: series[0].submission.student_id):
-            attempts = _sorted(attempt for series in group for attempt in series)
-            progress.advance(len(attempts))
-            yield Timeline(student, attempts)
-
-
-def _by_problem(timeline: Timeline) -> Iterable[list[Attempt]]:
-    series: dict[str, list[Attempt]] = defaultdict(list)
-    for attempt in timeline.attempts:
-        series[attempt.submission.problem_id].append(attempt)
-    return series.values()
+    return in_time(as_attempt(row, submission) for row, submission in work.items())

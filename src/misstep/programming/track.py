@@ -1,47 +1,44 @@
 """The programming track, as the runner sees it."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import cached_property, lru_cache, partial
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from statistics import fmean
 
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
 from misstep.core.predictor import Brief
-from misstep.core.prompts import fenced, write_prompt
+from misstep.core.prompts import write_prompt
 from misstep.core.records import Bound, Bounds, Grade, Reply, View
 from misstep.core.suite import KEYS, TASKS, Suite
 from misstep.core.track import Baseline, Grader, SuiteRequest, Track
-from misstep.courses.records import CourseRules, Problem
+from misstep.judge.cache import OutcomeCache, cache_file
 from misstep.judge.judge import Judge
-from misstep.programming import grader
-from misstep.programming.classmates import Classmates
-from misstep.programming.records import (
-    EXTRACT_MISTAKES,
-    EXTRACT_PROBLEMS,
-    EXTRACT_RULES,
-    Key,
-    Mistake,
-    Task,
-    stable_outcomes,
-)
+from misstep.programming.baselines import Baselines
+from misstep.programming.course_extract import CourseExtract
+from misstep.programming.grader import CodeGrader, grade_test_number
+from misstep.programming.kinds import CORRECT_CODE, EDGE_CASE
+from misstep.programming.metrics import CODEBERT, METRICS
+from misstep.programming.records import Key, Task, Work, stable_outcomes
+
+Embedded = Callable[[str, str], float]
 
 
 class ProgrammingTrack(Track):
-    metrics = grader.METRICS
     prompt_version = 1
     grader_version = 1
-    has_history = True
     needs_course = True
 
     def __init__(self, suite: Suite, machine: Machine) -> None:
         super().__init__(suite, machine)
-        [self._rules] = suite.records(CourseRules, EXTRACT_RULES)
-        self._problems = {problem.id: problem for problem in suite.records(Problem, EXTRACT_PROBLEMS)}
-        self._mistakes = {mistake.id: mistake for mistake in suite.records(Mistake, EXTRACT_MISTAKES)}
-        self._keys = {key.id: key for key in suite.records(Key, KEYS)}
-        self._tasks = suite.by_id(Task, TASKS, self._keys)
-        self._students = {id: key.student for id, key in self._keys.items()}
+        self.kind = suite.header.kind
+        self.metrics = METRICS[self.kind]
+        self.has_history = self.kind != CORRECT_CODE
+        self.extract = CourseExtract(suite)
+        self.keys = {key.id: key for key in suite.records(Key, KEYS)}
+        self._tasks = suite.by_id(Task, TASKS, self.keys)
+        self._students = {id: key.student for id, key in self.keys.items()}
+        self._baselines = Baselines(self.extract, self.keys).by_name()
 
     @classmethod
     def build(cls, request: SuiteRequest, machine: Machine) -> Suite:
@@ -53,75 +50,72 @@ class ProgrammingTrack(Track):
         return self._students
 
     def check(self, view: View) -> None:
-        if view.history == "swapped" and not all(key.swapped_history_ids for key in self._keys.values()):
-            raise BadInput(f"{self.suite.folder} has too few students with three mistakes for --history swapped.")
+        if view.history == "swapped" and not all(
+            k.swapped_history_ids or k.swapped_profile for k in self.keys.values()
+        ):
+            raise BadInput(f"{self.suite.folder} has too few students with enough earlier work for --history swapped.")
+
+    def use_encoder(self, model: str) -> None:
+        if self.kind not in (CORRECT_CODE, EDGE_CASE):
+            self.encoder = model
+            self.metrics = (*self.metrics, CODEBERT)
 
     def brief(self, task_id: str, view: View) -> Brief:
-        task, key = self._tasks(task_id), self._keys[task_id]
+        task, key = self._tasks(task_id), self.keys[task_id]
         if view.history == "none":
             task = task.model_copy(update={"profile": (), "history": ()})
         elif view.history == "swapped":
-            mistakes = (self._mistakes[id] for id in key.swapped_history_ids)
-            history = tuple(mistake.shown(self._problems[mistake.problem_id]) for mistake in mistakes)
+            works = (self.extract.works[id] for id in key.swapped_history_ids)
+            history = tuple(work.shown(self.extract.problems[work.problem_id]) for work in works)
             task = task.model_copy(update={"profile": key.swapped_profile, "history": history})
         return Brief(task, partial(write_prompt, __package__, task=task))
 
     def baselines(self) -> Mapping[str, Baseline]:
-        def answering(code_for: Callable[[Mistake], str | None]) -> Baseline:
-            def reply(brief: Brief) -> str:
-                code = code_for(self._target(brief.task.id))
-                return "" if code is None else fenced(code, self._rules.language)
-
-            return Baseline(reply, privileged=True)
-
-        return {
-            "replay": answering(lambda target: target.source),
-            "classmates": answering(self._typical_source),
-            "correct": answering(lambda target: self._problems[target.problem_id].solution),
-            "empty": Baseline(lambda _: "", privileged=False),
-        }
+        return self._baselines
 
     def bounds(self, view: View) -> Bounds:
+        floors = [key.floor for key in self.keys.values() if key.floor is not None]
         return Bounds(
-            floor=Bound(error_accuracy=fmean(key.floor for key in self._keys.values()), source="classmates"),
-            ceiling=Bound(error_accuracy=1.0, source="replay"),
+            floor=Bound(error_accuracy=fmean(floors or [0]), source="classmates" if floors else "empty"),
+            ceiling=Bound(error_accuracy=1.0, source="replay" if self.has_history else "correct"),
         )
 
     @contextmanager
     def grader(self) -> Iterator[Grader]:
-        with Judge(self._rules, self.machine) as judge:
-            judge_once = lru_cache(1024)(lambda problem_id, code: judge.judge(self._problems[problem_id], code))
+        with ExitStack() as stack:
+            if not self.encoder:
+                yield self.start_grader(stack, None)
+                return
+            from misstep.programming.codebert import BATCH, Encoder
 
-            def grade(reply: Reply) -> Grade:
-                target = self._target(reply.task)
-                problem, note = self._problems[target.problem_id], None
-                if judge.toolchain != self.suite.header.toolchain:
-                    target, note = self._judge_again(target, judge)
-                    if not target.errors(self._rules):
-                        return Grade(metrics={}, note=note)
-                found = grader.grade(reply.reply, target, problem, self._rules, partial(judge_once, problem.id))
-                return found.model_copy(update={"note": note})
+            cache = stack.enter_context(closing(OutcomeCache(cache_file() if self.machine.cache else None)))
+            grade, jobs = self.start_grader(stack, Encoder(self.encoder, cache).similarity)
+            yield Grader(grade, jobs + BATCH)
 
-            yield Grader(grade, judge.jobs)
+    def start_grader(self, stack: ExitStack, embedded: Embedded | None) -> Grader:
+        if self.kind == EDGE_CASE:
+            works = self.extract.works
+            return Grader(lambda reply: grade_test_number(reply.reply, works[str(self.keys[reply.task].submission_id)]))
+        judge = stack.enter_context(Judge(self.extract.rules, self.machine))
+        code_grader = CodeGrader(self.kind, self.extract.rules, judge, embedded)
 
-    def _judge_again(self, target: Mistake, judge: Judge) -> tuple[Mistake, str]:
+        def grade(reply: Reply) -> Grade:
+            key = self.keys[reply.task]
+            problem, target, note = self.extract.problems[key.problem_id], self.extract.target(key), None
+            if target and judge.toolchain != self.suite.header.toolchain:
+                target, note = self._judge_again(target, judge)
+            found = code_grader.grade(reply.reply, problem, target)
+            return found.model_copy(update={"note": note or found.note})
+
+        return Grader(grade, judge.jobs)
+
+    def _judge_again(self, target: Work, judge: Judge) -> tuple[Work, str]:
         """A prediction is compared with what the student's code does under the same compiler."""
-        judgement = judge.judge(self._problems[target.problem_id], target.source, check_stability=True)
+        judgement = judge.judge(self.extract.problems[target.problem_id], target.source, check_stability=True)
         here = target.model_copy(update={"outcomes": stable_outcomes(judgement)})
-        errors = here.errors(self._rules)
-        if errors == target.errors(self._rules):
+        errors = here.errors(self.extract.rules)
+        if (errors, here.passed_all) == (target.errors(self.extract.rules), target.passed_all):
             change = "unchanged"
         else:
             change = "changed, and graded as they are now" if errors else "no longer failing stably, and not scored"
         return here, f"targets judged again with {judge.toolchain} (built with {self.suite.header.toolchain}): {change}"
-
-    def _target(self, task_id: str) -> Mistake:
-        return self._mistakes[self._keys[task_id].submission_id]
-
-    @cached_property
-    def _classmates(self) -> Classmates:
-        return Classmates(self._mistakes.values(), self._rules)
-
-    def _typical_source(self, target: Mistake) -> str | None:
-        typical = self._classmates.representative(target)
-        return typical.source if typical else None

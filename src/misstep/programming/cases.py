@@ -1,0 +1,91 @@
+"""Turns chosen targets into a suite's tasks, keys and extract."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from misstep.core.records import Record, opaque_id
+from misstep.core.suite import Suite, SuiteHeader
+from misstep.courses.records import CourseRules, Problem
+from misstep.programming.classmates import Classmates, items
+from misstep.programming.kinds import CODE_EFFICIENCY
+from misstep.programming.records import EXTRACT_PROBLEMS, EXTRACT_RULES, EXTRACT_WORK, Key, Task, TopicRecord, Work
+
+
+class Evidence(NamedTuple):
+    """What a task shows of one student."""
+
+    history: Sequence[Work] = ()
+    profile: tuple[TopicRecord, ...] = ()
+
+
+class Case(NamedTuple):
+    """One task to be. Where a correct solution is asked for, there is no `target`."""
+
+    id: str
+    problem_id: str
+    target: Work | None = None
+    own: Evidence = Evidence()
+    swapped: Evidence = Evidence()
+
+
+def assemble(
+    kind: str,
+    seed: str,
+    cases: Iterable[Case],
+    rules: CourseRules,
+    problems: Mapping[str, Problem],
+    works: Sequence[Work],
+    more: Mapping[str, Sequence[Record]] | None = None,
+    **header: Any,
+) -> Suite:
+    """`works` holds every target and history, and the classmates' work. `more` adds files to the extract."""
+    classmates = Classmates(works, kind, rules) if kind != CODE_EFFICIENCY else None
+
+    def floor(target: Work) -> float | None:
+        if not classmates or not (wanted := items(target, kind, rules)):
+            return None
+        typical = classmates.representative(target)
+        return len(wanted & items(typical, kind, rules)) / len(wanted) if typical else 0.0
+
+    tasks, keys = [], []
+    for id, problem_id, target, own, swapped in sorted(cases, key=lambda case: case.id):
+        tasks.append(
+            Task(
+                id=id,
+                kind=kind,
+                language=rules.language,
+                flags=rules.compile_flags + rules.link_flags,
+                compare=rules.compare,
+                profile=own.profile,
+                history=tuple(past.shown(problems[past.problem_id]) for past in own.history),
+                problem=problems[problem_id].public(),
+            )
+        )
+        keys.append(
+            Key(
+                id=id,
+                problem_id=problem_id,
+                student=opaque_id(seed, "student", target.student_id) if target else id,
+                submission_id=target.id if target else None,
+                history_ids=tuple(past.id for past in own.history),
+                swapped_history_ids=tuple(past.id for past in swapped.history),
+                swapped_profile=swapped.profile,
+                floor=floor(target) if target else None,
+            )
+        )
+    used = {work.problem_id for work in works} | {key.problem_id for key in keys}
+    extract: dict[str, Sequence[Record]] = {
+        EXTRACT_RULES: [rules],
+        EXTRACT_PROBLEMS: [problems[id] for id in sorted(used)],
+        EXTRACT_WORK: works,
+        **(more or {}),
+    }
+    described = SuiteHeader(
+        kind=kind,
+        size=len(tasks),
+        students=len({key.student for key in keys if key.submission_id}),
+        about=rules.label,
+        public_data=rules.is_public,
+        **header,
+    )
+    return Suite.assemble(described, seed, tasks, keys, extract)

@@ -1,0 +1,132 @@
+"""Judges a course until it has given the tasks that were asked for."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from functools import cache
+from itertools import islice
+from typing import TypeVar
+
+from misstep.core.machine import Machine
+from misstep.core.parallel import map_in_order
+from misstep.core.progress import Progress
+from misstep.core.records import digest
+from misstep.core.track import SuiteRequest
+from misstep.programming import agreement
+from misstep.programming.kinds import SELECTIONS
+from misstep.programming.targets import TargetSearch
+from misstep.programming.timelines import Attempt, Coursework, Timeline
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+# With --tasks, the class is a sample too.
+_SMALLEST_CLASS = 60
+_CLASSMATES_A_PROBLEM = 16
+
+_STUDENTS_BEFORE_A_CHECK = 10
+
+
+class Survey:
+    """What is judged never depends on timing: each step judges a fixed set, and ends before the next begins."""
+
+    def __init__(self, coursework: Coursework, students: Sequence[str], request: SuiteRequest, machine: Machine):
+        self._coursework = coursework
+        self._request = request
+        self._machine = machine
+        self._selection = SELECTIONS[request.kind]
+        self._timeline = cache(lambda student: Timeline(student, coursework))
+        self._students = self._drawn(students) if request.tasks else students
+        self.searches: list[TargetSearch] = []
+        self.timelines: list[Timeline] = []
+        self._find_some(request.tasks) if request.tasks else self._find_all()
+        searched = {search.timeline.student_id for search in self.searches}
+        others = [student for student in self._drawn(coursework.log.students) if student not in searched]
+        self.timelines += map(
+            self._timeline, others[: max(0, _SMALLEST_CLASS - len(searched))] if request.tasks else others
+        )
+
+    def each(self, title: str, step: Callable[[T], U], items: Sequence[T]) -> list[U]:
+        with Progress(title, len(items), self._machine) as progress:
+            return self._each(step, items, progress)
+
+    def judged(self) -> list[Attempt]:
+        return [attempt for timeline in self.timelines for attempt in timeline.attempts if attempt.judgement]
+
+    def judge_classmates(self, problem_ids: Iterable[str]) -> None:
+        pick, most = self._selection.target, _CLASSMATES_A_PROBLEM if self._request.tasks else None
+        series = [
+            (timeline, id)
+            for id in problem_ids
+            for timeline in islice((t for t in self.timelines if t.may_have(pick, id)), most)
+        ]
+        self.each("judging classmates", lambda each: each[0].first(pick, each[1]), series)
+
+    def _find_all(self) -> None:
+        target, history, _ = self._selection
+        self.timelines += map(self._timeline, self._students)
+        steps = [
+            [(t, pick, id) for t in part for id in t.series for pick in dict.fromkeys([target, history])]
+            for part in (self.timelines[:_STUDENTS_BEFORE_A_CHECK], self.timelines[_STUDENTS_BEFORE_A_CHECK:])
+        ]
+        with Progress(
+            f"judging {self._coursework.course.rules.label}", sum(map(len, steps)), self._machine
+        ) as progress:
+            for series in steps:
+                self._stop_if_hopeless()
+                self._each(lambda each: each[0].first(each[1], each[2]), series, progress)
+        for timeline in self.timelines:
+            found = filter(None, (timeline.first(target, id) for id in timeline.series))
+            # Latest first, which keeps the most targets where none may be in another's history.
+            self._search(timeline, [a.problem_id for a in sorted(found, key=lambda a: a.place, reverse=True)])
+        self.each("profiling students", TargetSearch.find_all, self.searches)
+
+    def _find_some(self, wanted: int) -> None:
+        """One from each student in turn, since more students give narrower intervals than more tasks do."""
+        unseen = iter(self._students)
+        waiting: list[TargetSearch] = []
+        found = 0
+        with Progress(f"judging {self._coursework.course.rules.label}", wanted, self._machine) as progress:
+            while found < wanted:
+                self._stop_if_hopeless()
+                room = wanted - found if self.searches else min(wanted, _STUDENTS_BEFORE_A_CHECK)
+                turn = [self._search_at_random(student) for student in islice(unseen, room)]
+                if not turn:
+                    turn, waiting = waiting[:room], waiting[room:]
+                if not turn:
+                    return
+                results = self._each(TargetSearch.find_one, turn, progress, counts=bool)
+                waiting += (search for search, has_one in zip(turn, results, strict=True) if has_one)
+                found += sum(results)
+
+    def _search_at_random(self, student: str) -> TargetSearch:
+        timeline = self._timeline(student)
+        self.timelines.append(timeline)
+        likely = (id for id in timeline.series if timeline.may_have(self._selection.target, id))
+        return self._search(timeline, sorted(likely, key=lambda id: digest(self._request.seed, "draw", student, id)))
+
+    def _search(self, timeline: Timeline, problem_ids: list[str]) -> TargetSearch:
+        search = TargetSearch(timeline, problem_ids, self._selection, self._coursework, self._request.shareable)
+        self.searches.append(search)
+        return search
+
+    def _each(
+        self,
+        step: Callable[[T], U],
+        items: Iterable[T],
+        progress: Progress,
+        counts: Callable[[U], bool] = lambda _: True,
+    ) -> list[U]:
+        results = []
+        with closing(map_in_order(step, items, self._coursework.judge.jobs)) as done:
+            for result in done:
+                results.append(result)
+                progress.advance(counts(result))
+        return results
+
+    def _drawn(self, students: Iterable[str]) -> list[str]:
+        seed = self._request.seed if self._request.tasks else ""
+        return sorted(students, key=lambda student: digest(seed, "student", student))
+
+    def _stop_if_hopeless(self) -> None:
+        if not self._request.accept_disagreement and agreement.is_hopeless(judged := self.judged()):
+            agreement.require_agreement(judged, "submissions judged so far", self._coursework.course)
