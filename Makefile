@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint check-model benchmark
+.PHONY: demo test test-slow lint check-model check-helm check-c-pack benchmark
 
 demo: .venv/.has-base
 	$(BIN)/misstep demo
@@ -21,6 +21,12 @@ lint: .venv/.has-lint
 check-model: .venv/.has-real-model
 	$(BIN)/python checks/real_model.py $(COURSE)
 
+check-helm: .venv/.has-helm build/helm/.ready
+	$(BIN)/python checks/helm_parity.py build/helm/bin/python
+
+check-c-pack: .venv/.has-base
+	$(BIN)/python checks/c_pack.py $(COURSE)
+
 benchmark: .venv/.has-base build/helm/.ready
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/judge.py --helm-python build/helm/bin/python $(if $(COURSE),--course $(COURSE))
@@ -34,9 +40,10 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.$(if $(filter base,$*),,[$*])'
 	@touch $@
 
-# HELM is installed for the benchmark alone, without the many packages that its evaluator does not use.
+# HELM is installed for the benchmark and the parity check alone, without the many packages that they do not use.
 build/helm/.ready:
 	$(PYTHON) -m venv build/helm
-	build/helm/bin/pip install --quiet 'cattrs~=22.2' colorlog dacite filelock mako numpy pyhocon pyyaml retrying sqlitedict tqdm zstandard
+	build/helm/bin/pip install --quiet 'cattrs~=22.2' colorlog dacite filelock mako numpy pyhocon pyyaml retrying sqlitedict tqdm zstandard \
+		'Levenshtein~=0.27' libclang 'pandas~=2.0' requests
 	build/helm/bin/pip install --quiet --no-deps crfm-helm==0.5.16
 	@touch $@

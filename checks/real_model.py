@@ -16,8 +16,6 @@ from pathlib import Path
 
 from to_gguf import convert
 
-from misstep.courses.practice import write_practice_course
-
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WORK = Path("build/real-model")
 TASKS = 4
@@ -57,7 +55,7 @@ def main() -> None:
     out.mkdir(parents=True)
     if not weights.exists():
         convert(MODEL, weights)
-    write_practice_course(out / "course")
+    misstep("import", "practice", "--students", 6, "--out", out / "course")
     suites = {"subtraction-easy": [], "student-mistake": ["--course", sys.argv[1] if sys.argv[1:] else out / "course"]}
     for kind, options in suites.items():
         misstep("suite", kind, "--tasks", TASKS, "--seed", 1, "--out", out / kind, *options)

@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from misstep.api.demo import demo as demo
     from misstep.api.doctor import Check as Check
     from misstep.api.doctor import doctor as doctor
+    from misstep.api.helm import import_helm as import_helm
+    from misstep.api.importing import import_c_pack as import_c_pack
+    from misstep.api.importing import import_codeinsight as import_codeinsight
+    from misstep.api.importing import import_practice as import_practice
     from misstep.api.judging import CourseVerdicts as CourseVerdicts
     from misstep.api.judging import judge_course as judge_course
     from misstep.api.runs import IncompleteRuns as IncompleteRuns
@@ -24,6 +28,7 @@ if TYPE_CHECKING:
     from misstep.core.machine import Machine as Machine
     from misstep.core.predictor import Brief as Brief
     from misstep.core.suite import Suite as Suite
+    from misstep.courses.writing import Imported as Imported
     from misstep.predictors.own import OwnPredictor as OwnPredictor
     from misstep.report.data import as_csv as as_csv
     from misstep.report.data import as_json as as_json
@@ -33,6 +38,8 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "api.demo": ["demo"],
     "api.doctor": ["Check", "doctor"],
+    "api.helm": ["import_helm"],
+    "api.importing": ["import_c_pack", "import_codeinsight", "import_practice"],
     "api.judging": ["CourseVerdicts", "judge_course"],
     "api.runs": ["IncompleteRuns", "grade", "read_scores", "run"],
     "api.suites": ["export_prompts", "make_suite"],
@@ -40,6 +47,7 @@ _EXPORTS = {
     "core.machine": ["Machine"],
     "core.predictor": ["Brief"],
     "core.suite": ["Suite"],
+    "courses.writing": ["Imported"],
     "predictors.own": ["OwnPredictor"],
     "report.data": ["as_csv", "as_json"],
     "report.scores": ["RunScores"],

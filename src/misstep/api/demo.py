@@ -17,7 +17,7 @@ def demo(out: Place = "misstep-demo", *, machine: Machine | None = None) -> list
     scores += run("subtraction-hard", "ideal", probes=3, out=runs, machine=machine)
     try:
         if not course.exists():
-            write_practice_course(course)
+            write_practice_course(course, students=8)
         if not suite.exists():
             make_suite("student-mistake", suite, course=course, seed="demo", machine=machine)
     except Unfinished as cause:

@@ -60,7 +60,7 @@ def judge_course(
 
     with (
         Judge(opened.rules, machine) as judge,
-        Progress(f"judging {opened.rules.name}", total, machine) as progress,
+        Progress(f"judging {opened.rules.label}", total, machine) as progress,
         closing(map_in_order(judge_one, opened.submissions(), judge.jobs)) as judged,
     ):
         write_lines(Path(out), lines())

@@ -1,5 +1,9 @@
-"""`misstep import`. Each format's command is a file of its own."""
+"""`misstep import`."""
 
 import typer
 
+from misstep.cli import import_courses, import_helm
+
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Bring in another tool's files.")
+for command in import_courses.codeinsight, import_courses.c_pack_ipas, import_courses.practice, import_helm.helm:
+    app.command()(command)

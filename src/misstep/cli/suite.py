@@ -15,6 +15,9 @@ def suite(
     tasks: Annotated[int | None, typer.Option(metavar="N", help="[default: 100, or all that a course gives]")] = None,
     seed: Annotated[str | None, typer.Option(metavar="S", help="[default: a fresh, secret one]")] = None,
     course: Annotated[Path | None, typer.Option("--course", metavar="COURSE", help="The course's folder.")] = None,
+    students: Annotated[Path | None, typer.Option(metavar="FILE", help="Ask only about these, one id a line.")] = None,
+    tests: Annotated[int | None, typer.Option(metavar="N", help="Use each problem's first N tests; -1 is all.")] = None,
+    like_helm: Annotated[bool, typer.Option("--like-helm", help="Take HELM's instances, and add its metrics.")] = False,
     shareable: Annotated[bool, typer.Option("--shareable", help="Let no task show another's answer.")] = False,
     accept_disagreement: Annotated[
         bool,
@@ -32,14 +35,19 @@ def suite(
         tasks=tasks,
         seed=seed,
         course=course,
+        students=students,
+        tests=tests,
+        like_helm=like_helm,
         shareable=shareable,
         accept_disagreement=accept_disagreement,
         machine=machine(jobs, sandbox, no_cache, cluster),
     ).header
-    size = f"{counted(header.size, 'task')} from {counted(header.students, 'student')}"
+    size = counted(header.size, "task") + (f" from {counted(header.students, 'student')}" if header.students else "")
     print(printable(f"{out}: {size} ({header.about}), fingerprint {header.fingerprint}"))
     if tasks and header.size < tasks:
         print(f"The course gives no more than that, though {tasks:,} were asked for.")
+    for caveat in header.caveats:
+        print(printable(caveat))
     if header.left_out:
         print(f"Left out {counted(sum(header.left_out.values()), 'target')}:")
     for reason, count in header.left_out.items():

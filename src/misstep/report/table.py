@@ -28,6 +28,7 @@ def as_tables(runs: Sequence[RunScores], *, all_metrics: bool = False) -> str:
 def _table(runs: Sequence[RunScores], all_metrics: bool) -> str:
     first = runs[0]
     budget = f", up to {counted(first.probes, 'probe')}" if first.probes else ""
+    students = f", {counted(first.students, 'student')}" if first.students else ""
     columns = dict.fromkeys(m for run in sorted(runs, key=lambda run: -len(run.columns)) for m in run.columns)
     wanted = [m for m in columns if m.name != "probes_used" or first.probes]
     metrics = [m for m in wanted if m.in_table and not m.group]
@@ -41,7 +42,7 @@ def _table(runs: Sequence[RunScores], all_metrics: bool) -> str:
     return "\n".join(
         [
             printable(f"{first.suite}{budget} ({first.about}; suite {first.fingerprint[:8]})"),
-            f"{counted(first.tasks, 'task')}, {counted(first.students, 'student')}. "
+            f"{counted(first.tasks, 'task')}{students}. "
             f"Floor {100 * first.floor.error_accuracy:.1f} ({printable(first.floor.source)}), "
             f"ceiling {100 * first.ceiling.error_accuracy:.1f} ({printable(first.ceiling.source)}).",
             *map(printable, first.caveats),
