@@ -82,7 +82,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["MISSTEP_CACHE_DIR"] = scratch
         practice, out = Path(scratch, "practice"), Path(scratch, "out.jsonl")
-        write_practice_course(practice, students=20, seed="benchmark")
+        write_practice_course(practice, students=8, seed="benchmark")
         different = list({each.source: each for each in Course.open(practice).submissions()}.values())
         folder = with_submissions(practice, "different", different)
         ours = against_the_pool(f"{len(different)} C++ submissions", folder, out)

@@ -53,7 +53,8 @@ def require_same_instances(keys, theirs):
 def gaps(run, keys, values):
     """Two timings never agree, so efficiency is held to HELM's formula, and to its zeros."""
     grades = {grade["task"]: grade["metrics"] for grade in read_lines(run.folder / "grades.jsonl")}
-    for instance, theirs in values.items():
+    for instance, saved in values.items():
+        theirs = dict(saved)
         ours = {name[5:]: value for name, value in grades[keys[instance]["id"]].items() if name.startswith("helm/")}
         if RATIO in theirs:
             for side in ours, theirs:

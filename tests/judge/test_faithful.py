@@ -1,5 +1,7 @@
 """Every shortcut against the plain method: one program a test, built with the course's flags alone."""
 
+import os
+import re
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from misstep.courses.course import Course
 from misstep.courses.practice import write_practice_course
 from misstep.judge.workbench import Workbench
+from misstep.sandbox.sandbox import Sandbox
 
 from support.judging import make_problem, open_judge, results
 
@@ -176,6 +179,29 @@ def test_the_fast_path_equals_the_plain_method(name, compiled):
         for verdict, output in fast
     ]
     assert seen == expected
+
+
+def test_copies_of_a_loaded_program_start_afresh_and_give_way_to_a_signal(monkeypatch):
+    if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 19):
+        pytest.skip("needs Linux 5.19")
+    source = r"""#include <cstdio>
+        #include <cstdlib>
+        int given = getchar(), count = printf("<");
+        int main() {
+            FILE *notes = fopen("notes", "a");
+            fputs("x", notes), fflush(notes);
+            printf("%c %d %ld %d", given, ++count, ftell(notes), rand()), fflush(stdout);
+            if (given == 'c') abort();
+        }"""
+    problem, copied, run_copy = make_problem(*({"stdin": letter} for letter in "abcd")), [], Sandbox.run_copy
+    monkeypatch.setattr(Sandbox, "run_copy", lambda *call: copied.append(run_copy(*call)) or copied[-1])
+    with open_judge() as fast, open_judge(plain=True) as plain:
+        for _ in range(20):  # On a busy machine, copying may give way sooner.
+            copied.clear()
+            assert fast.judge(problem, source, False) == plain.judge(problem, source, False)
+            if len(copied) == 3:
+                break
+    assert [ending and ending.output[:6] for ending in copied] == [b"<a 2 1", b"<b 2 1", None]
 
 
 def test_only_a_programs_own_opening_is_precompiled(compiled):

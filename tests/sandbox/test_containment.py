@@ -33,7 +33,7 @@ def c_program(body):
 
 
 def run(judge, body):
-    judgement = judge.judge(make_problem(), c_program(body), False)
+    judgement = judge.judge(make_problem(*[{}] * getattr(judge, "tests", 1)), c_program(body), False)
     assert judgement.compiles, judgement.compiler_error
     return results(judgement)[0]
 
@@ -42,10 +42,11 @@ def succeeds(judge, condition):
     return run(judge, f'printf("%d", !!({condition}))') == ("wrong_output", "1")
 
 
-@pytest.fixture(scope="module", params=["as this user", "as an ordinary user"])
+@pytest.fixture(scope="module", params=["as this user", "as an ordinary user", "as a copy"])
 def judge(request):
     with pytest.MonkeyPatch.context() as patch, open_judge(language="c", cpu_seconds=0.5) as confined:
         umask = os.umask(0)
+        confined.tests = 2 if request.param == "as a copy" else 1
         if request.param == "as an ordinary user" and os.geteuid() == 0:
             # The launcher loads as root, since its interpreter may be in root's home, and then is nobody.
             become = (
@@ -55,7 +56,7 @@ def judge(request):
         user = run(confined, 'printf("%d", getuid())')[1]
         os.umask(umask)
         patch.undo()
-        assert user != "0" or request.param == "as this user"
+        assert user != "0" or request.param != "as an ordinary user"
         yield confined
         confined.close()
         subprocess.run(["rm", "-rf", *(box.scratch for box in confined._sandboxes)], check=True)
@@ -160,6 +161,33 @@ def test_nothing_is_started_that_could_outlive_the_verdict(judge, unconfined, ca
     attack += 'printf("%d", made)'
     assert run(judge, attack)[1] == "0"
     assert run(unconfined, attack)[1] == "5"
+
+
+@pytest.mark.parametrize(
+    "early",
+    [
+        "for (int n = 0; n < 5; n++) COPY",
+        "ASK(0); if (COPY) { ASK(@); sleep(5); }",
+        "ASK(0); if (COPY) { ASK(getpid()); sleep(5); }",
+        "ASK(0); if (COPY) COPY",
+        "ASK(0); if (COPY) usleep(300000)",
+    ],
+)
+def test_code_that_runs_before_the_copying_gains_nothing(judge, early):
+    """A resolver runs while the program is loaded. Its name is spelt so that the judge does not notice it."""
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
+        source = (
+            c_program('f(); printf("%d", copies)').replace("int main", "static int copies; void f(void);\nint main")
+            + "#define ASK(pid) asked = !syscall(SYS_kill, pid, 0)\n#define JOIN(a, b) a##b\n"
+            + "#define COPY (made = syscall(SYS_clone, 0x8000 | SIGCHLD, 0, 0, 0, 0), copies += !made, made > 0)\n"
+            + "static void nothing(void) {}\n"
+            + f"static void *pick(void) {{ long made, asked; {early}; return nothing; }}\n"
+            + 'void f(void) __attribute__((JOIN(if, unc)("pick")));'
+        ).replace("@", str(bystander.pid))
+        assert results(judge.judge(make_problem({}, {}), source, False)) == [("wrong_output", "0")] * 2
+        assert bystander.poll() is None
+    launcher = judge._sandboxes[0]._launcher.pid
+    assert not Path(f"/proc/{launcher}/task/{launcher}/children").read_text()
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ class Examination:
         trials: dict[int, Trial] = {}
         unstable: set[int] = set()
         for choices in builder.executables(programs):
-            trials |= {place: self.bench.run(self.problem.tests[place], choice) for place, choice in choices.items()}
+            trials |= self._run(choices, disturbed=False)
             all_passed = all(place in trials and trials[place].outcome.verdict is Verdict.PASSED for place in programs)
             if check_stability and not all_passed:
                 # Time-outs are dear, so they are tried again only once, below.
@@ -86,7 +86,12 @@ class Examination:
     def _unchanged(self, choices: Choices, trials: dict[int, Trial]) -> set[int]:
         return {
             place
+            for place, trial in self._run(choices, disturbed=True).items()
+            if trial.outcome.signature(self.rules) == trials[place].outcome.signature(self.rules)
+        }
+
+    def _run(self, choices: Choices, *, disturbed: bool) -> dict[int, Trial]:
+        return {
+            place: self.bench.run(self.problem.tests[place], choice, disturbed=disturbed, one_of_many=len(choices) > 1)
             for place, choice in choices.items()
-            if self.bench.run(self.problem.tests[place], choice, disturbed=True).outcome.signature(self.rules)
-            == trials[place].outcome.signature(self.rules)
         }

@@ -11,6 +11,7 @@ from misstep.judge.outcomes import Verdict
 from misstep.judge.workbench import Workbench
 
 _HELLO = '#include <stdio.h>\nint main(void) { puts("hello"); return 0; }\n'
+_QUICK_LINKING = ("-fuse-ld=gold", "-fno-use-linker-plugin", "-Wl,--build-id=none")
 _LINKER_CHOICES = ("-fuse-ld", "-Wl,", "-Xlinker", "-static", "-flto", "-T")
 
 # These change what a program reads by accident: addresses, the space around arrays, and unset variables.
@@ -56,7 +57,7 @@ class Recipes:
             # The course's own linker, so that an outcome that depends on ours shows as unstable.
             choices = (*_DISTURBING_FLAGS, _PATTERN_FLAG), _DISTURBING_FLAGS  # The pattern needs GCC 12.
             return [*(Recipe(flags, self._startup) for flags in choices), Recipe(("-w",))]
-        quick = [] if self._plain or self._keep_linker else [Recipe((), (*self._startup, "-fuse-ld=gold"))]
+        quick = [] if self._plain or self._keep_linker else [Recipe((), (*self._startup, *_QUICK_LINKING))]
         return [*quick, Recipe((), self._startup), Recipe()]
 
 

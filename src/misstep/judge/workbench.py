@@ -30,9 +30,11 @@ _HEADER_LIMITS = _COMPILER_LIMITS._replace(file_bytes=256 * _MB)
 _SPARE_OUTPUT = 128 * _KB
 _KEPT_OF_ENDLESS_OUTPUT = _KB
 _DISTURBING_VARIABLES = {"MALLOC_PERTURB_": "165", "PADDING": "." * 5000}
+_FEWER_PAGE_FAULTS = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608"
 _FULL_DISK = 64 * _MB
 
 _ERROR = re.compile(r"^(?:program\.\w+:(\d+)|[^\s:]+:\d+):(?:\d+:)? (?:fatal )?error: .*", re.M)
+_RUNS_WHILE_LOADING = re.compile(r"ifunc|preinit|asm")
 _LINK_ERROR = re.compile(r"^.*(?:undefined reference|multiple definition|cannot find|[Ee]rror).*", re.M)
 _MACHINE_TROUBLE = re.compile(rb"Killed signal|terminated with signal 9|cannot execute|temporarily unavailable")
 
@@ -58,6 +60,7 @@ class Workbench:
         self._toolchain = toolchain
         self._sandbox = sandbox
         self._shared = shared
+        self._makes_copies = False
         self._build, self._work = sandbox.scratch / "build", sandbox.scratch / "work"
         for folder in self._build, self._work, shared:
             folder.mkdir(exist_ok=True)
@@ -78,6 +81,7 @@ class Workbench:
         if ending.status or not (self._build / "program").exists():
             return _explain(ending.output)
         (self._build / "program").chmod(0o700)
+        self._makes_copies = startup.LINK_FLAG in extra_flags and not _RUNS_WHILE_LOADING.search(program)
         return None
 
     def executable(self) -> bytes:
@@ -104,12 +108,18 @@ class Workbench:
         (self._build / "opening.h.gch").rename(f"{header}.gch")
         return header
 
-    def run(self, test: Test, choice: int = 0, *, disturbed: bool = False, idle: bool = False) -> Trial:
-        """A disturbed run has other addresses, a soiled stack and heap, and half as much time again."""
+    def run(
+        self, test: Test, choice: int = 0, *, disturbed: bool = False, idle: bool = False, one_of_many: bool = False
+    ) -> Trial:
+        """A disturbed run has other addresses, a soiled stack and heap, and half as much time again.
+
+        For `one_of_many` runs, the program may be loaded once and copied.
+        """
         expected = as_bytes(test.expected_output)
         seconds = self._rules.cpu_seconds * (1.5 if disturbed else 1)
         output_bytes = 2 * len(expected) + _SPARE_OUTPUT
-        environment = startup.environment(choice, soiled=disturbed, idle=idle)
+        as_a_copy = one_of_many and self._makes_copies
+        environment = startup.environment(None if as_a_copy else choice, soiled=disturbed, idle=idle)
         environment |= _DISTURBING_VARIABLES if disturbed else {}
         if self._toolchain.own_libraries:
             environment["LD_LIBRARY_PATH"] = self._toolchain.own_libraries
@@ -119,19 +129,22 @@ class Workbench:
             str(self._work),
             environment,
             self._program_access,
-            Limits(seconds, 2 * seconds, 512 * _MB, 64 * _MB, output_bytes, output_bytes + 16 * _MB),
+            Limits(seconds, 2 * seconds, 512 * _MB, 64 * _MB, output_bytes, (output_bytes // _MB + 17) * _MB),
             as_bytes(test.stdin),
             other_layout=disturbed,
         )
-        ending = self._run_in_empty_folder(command)
-        if ending.status == -signal.SIGKILL and not ending.overrun:  # The machine may have run out of memory.
-            ending = self._run_in_empty_folder(command)
+        ending = self._run_in_empty_folder(command, choice if as_a_copy else None)
+        if ending and _was_killed(ending) and not as_a_copy:
+            ending = self._run_in_empty_folder(command, None)
+        if ending is None or (_was_killed(ending) and as_a_copy):
+            self._makes_copies = False
+            return self.run(test, choice, disturbed=disturbed, idle=idle)
         output = ending.output[:_KEPT_OF_ENDLESS_OUTPUT] if ending.overrun else ending.output
         return Trial(Outcome(verdict=self._verdict(ending, expected), stdout=as_text(output)), ending.cpu_seconds)
 
-    def _run_in_empty_folder(self, command: Command) -> Ending:
+    def _run_in_empty_folder(self, command: Command, copy: int | None) -> Ending | None:
         try:
-            return self._sandbox.run(command)
+            return self._sandbox.run(command) if copy is None else self._sandbox.run_copy(command, copy)
         finally:
             _empty(self._work)
 
@@ -164,10 +177,16 @@ class Workbench:
 
     def _run_compiler(self, arguments: Sequence[str], limits: Limits) -> Ending:
         environment = {"PATH": self._toolchain.search_path, "TMPDIR": ".", "LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"}
+        environment["GLIBC_TUNABLES"] = _FEWER_PAGE_FAULTS
         argv = (self._toolchain.compiler, *arguments)
         return self._sandbox.run(
             Command(argv, str(self._build), environment, self._compiler_access, limits, keep_stderr=True)
         )
+
+
+def _was_killed(ending: Ending) -> bool:
+    """Not by a limit of ours. The machine may have run out of memory."""
+    return ending.status == -signal.SIGKILL and not ending.overrun
 
 
 def _empty(folder: Path) -> None:

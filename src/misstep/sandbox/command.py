@@ -52,6 +52,11 @@ class Ending(NamedTuple):
 
 COULD_NOT_START = 127
 
+# Linux's numbers for what a program that copies itself asks of it.
+AS_A_SIBLING = 0x8000 | 17
+SET_DEATH_SIGNAL = 1
+SIGKILL = 9
+
 
 class LauncherFault(Exception):
     """The sandbox failed, not the command."""

@@ -3,16 +3,19 @@
 import ctypes
 import os
 
+from misstep.sandbox.command import SET_DEATH_SIGNAL, SIGKILL
+from misstep.sandbox.syscalls import ARCHITECTURES
+
 libc = ctypes.CDLL(None, use_errno=True)
 libc.syscall.restype = ctypes.c_long
 
-_SIGKILL = 9
-_PR_SET_PDEATHSIG = 1
 _PR_SET_SECCOMP = 22
 _PR_SET_SECUREBITS = 28
 _PR_SET_NO_NEW_PRIVS = 38
 _ROOT_IS_NOT_SPECIAL = 0b11
 _SECCOMP_MODE_FILTER = 2
+_SET_MODE_FILTER = 1
+_NEW_LISTENER, _UNINTERRUPTED_ONCE_READ = 1 << 3, 1 << 5
 _CAPABILITY_VERSION = 0x20080522
 _ADDR_NO_RANDOMIZE = 0x0040000
 _ADDR_COMPAT_LAYOUT = 0x0200000
@@ -42,7 +45,7 @@ def give_up_privileges() -> None:
 
 
 def die_with_parent() -> None:
-    libc.prctl(_PR_SET_PDEATHSIG, _SIGKILL, None, 0, 0)
+    libc.prctl(SET_DEATH_SIGNAL, SIGKILL, None, 0, 0)
 
 
 def fix_addresses(*, other_layout: bool) -> None:
@@ -53,3 +56,9 @@ def fix_addresses(*, other_layout: bool) -> None:
 def install_filter(program: object) -> None:
     """`program` is a `sock_fprog`."""
     checked(libc.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, program, 0, 0), "seccomp")
+
+
+def install_asking_filter(program: object) -> int:
+    """Needs Linux 5.19, and fails in a container that already listens to system calls."""
+    number = ARCHITECTURES[os.uname().machine].numbers["seccomp"]
+    return checked(libc.syscall(number, _SET_MODE_FILTER, _NEW_LISTENER | _UNINTERRUPTED_ONCE_READ, program), "seccomp")

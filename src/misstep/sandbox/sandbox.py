@@ -60,10 +60,19 @@ class Sandbox:
         self._requests, self._results = self._launcher.stdin, self._launcher.stdout
 
     def run(self, command: Command) -> Ending:
+        ending = self._ask(command, None)
+        assert ending
+        return ending
+
+    def run_copy(self, command: Command, order: int) -> Ending | None:
+        """For a program that does what `copying` expects. None if it must be run the usual way."""
+        return self._ask(command, order)
+
+    def _ask(self, command: Command, order: int | None) -> Ending | None:
         try:
-            pickle.dump(command, self._requests)
+            pickle.dump((command, order), self._requests)
             self._requests.flush()
-            result: Ending | LauncherFault = pickle.load(self._results)
+            result: Ending | LauncherFault | None = pickle.load(self._results)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             raise Unfinished("the sandbox stopped unexpectedly. `misstep doctor` checks it.") from None
         if isinstance(result, LauncherFault):

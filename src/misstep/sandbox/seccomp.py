@@ -9,7 +9,11 @@ import os
 import struct
 
 from misstep.sandbox import kernel
+from misstep.sandbox.command import AS_A_SIBLING, SET_DEATH_SIGNAL, SIGKILL
 from misstep.sandbox.syscalls import ARCHITECTURES
+
+HANDOVER = 255
+"""The descriptor on which a supervised process sends its listener. It closes as the command starts."""
 
 _FORKING = frozenset({"clone", "fork", "vfork", "wait4", "pipe", "pipe2"})
 
@@ -30,6 +34,7 @@ def _instruction(code: int, value: int, if_true: int = 0, if_false: int = 0) -> 
 _ALLOW = _instruction(_RETURN, 0x7FFF0000)
 _DENY = _instruction(_RETURN, 0x00050000 | errno.EPERM)
 _UNKNOWN = _instruction(_RETURN, 0x00050000 | errno.ENOSYS)
+_ASK = _instruction(_RETURN, 0x7FC00000)
 _KILL = _instruction(_RETURN, 0x80000000)
 
 
@@ -53,9 +58,23 @@ def _conditions(may_fork: bool) -> dict[str, bytes]:
         "prlimit64": _argument(0, _WHOLE, (0,), _ALLOW, _DENY),
         "kill": only_itself,
         "tgkill": only_itself,
+        **dict.fromkeys(["prctl", "seccomp", "sendmsg"], _UNKNOWN),
         "clone": _argument(0, _CLONE_NAMESPACES, (0,), _ALLOW, _DENY),
         # Writing through a shared mapping would escape the count of bytes written. Linkers need it.
         "mmap": _ALLOW if may_fork else _argument(3, _MAP_SHARED, (0,), _ALLOW, _DENY),
+    }
+
+
+def _supervised_conditions() -> dict[str, bytes]:
+    """A copy's process id is not known beforehand, so signals too wait for the launcher, which allows none."""
+    return {
+        "clone": _argument(0, _WHOLE, (AS_A_SIBLING,), _ASK, _UNKNOWN),
+        "kill": _ASK,
+        "tgkill": _ASK,
+        "prctl": _argument(
+            0, _WHOLE, (SET_DEATH_SIGNAL,), _argument(1, _WHOLE, (SIGKILL,), _ALLOW, _UNKNOWN), _UNKNOWN
+        ),
+        "sendmsg": _argument(0, _WHOLE, (HANDOVER,), _ALLOW, _UNKNOWN),
     }
 
 
@@ -68,7 +87,7 @@ def _search(spans: list[tuple[int, bytes]]) -> bytes:
     return _instruction(_JUMP_IF_AT_LEAST, upper[0][0], len(below) // 8) + below + _search(upper)
 
 
-def make_filter(may_fork: bool) -> bytes:
+def make_filter(may_fork: bool, supervised: bool) -> bytes:
     architecture = ARCHITECTURES[os.uname().machine]
     conditions = _conditions(may_fork)
     rules = {
@@ -76,6 +95,8 @@ def make_filter(may_fork: bool) -> bytes:
         for name, number in architecture.numbers.items()
         if may_fork or name not in _FORKING
     }
+    if supervised:
+        rules |= {architecture.numbers[name]: rule for name, rule in _supervised_conditions().items()}
     every = [rules.get(number, _UNKNOWN) for number in range(max(rules) + 2)]
     spans = [(number, rule) for number, rule in enumerate(every) if not number or rule != every[number - 1]]
     native = _instruction(_LOAD, _ARCHITECTURE) + _instruction(_JUMP_IF_EQUAL, architecture.audit_id, 1) + _KILL
@@ -85,13 +106,18 @@ def make_filter(may_fork: bool) -> bytes:
 class Filter:
     """Made ready before the fork, since each page that the child touches must be copied."""
 
-    def __init__(self, may_fork: bool) -> None:
-        instructions = make_filter(may_fork)
+    def __init__(self, may_fork: bool, supervised: bool) -> None:
+        instructions = make_filter(may_fork, supervised)
+        self._supervised = supervised
         self._words = (ctypes.c_uint32 * (len(instructions) // 4)).from_buffer_copy(instructions)
         self._own_pid = [place for place, word in enumerate(self._words) if word == _OWN_PID]
         self._program = (ctypes.c_uint64 * 2)(len(instructions) // 8, ctypes.addressof(self._words))
 
-    def install(self) -> None:
+    def install(self) -> int | None:
+        """A supervised filter gives the descriptor on which its questions arrive."""
+        if self._supervised:
+            return kernel.install_asking_filter(self._program)
         for place in self._own_pid:
             self._words[place] = os.getpid()
         kernel.install_filter(self._program)
+        return None

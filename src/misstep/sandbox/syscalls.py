@@ -25,7 +25,7 @@ _X86_64 = """
     clock_gettime=228 clock_getres=229 clock_nanosleep=230 exit_group=231 tgkill=234 openat=257
     newfstatat=262 unlinkat=263 renameat=264 readlinkat=267 faccessat=269 pselect6=270 ppoll=271
     set_robust_list=273 dup3=292 pipe2=293 prlimit64=302 renameat2=316 getrandom=318 statx=332
-    rseq=334 faccessat2=439
+    rseq=334 faccessat2=439 sendmsg=46 prctl=157 seccomp=317
 """
 _AARCH64 = """
     getcwd=17 dup=23 dup3=24 fcntl=25 unlinkat=35 renameat=38 ftruncate=46 faccessat=48 openat=56
@@ -38,7 +38,7 @@ _AARCH64 = """
     getrusage=165 umask=166 gettimeofday=169 getpid=172 getppid=173 getuid=174 geteuid=175
     getgid=176 getegid=177 gettid=178 sysinfo=179 brk=214 munmap=215 mremap=216 clone=220 execve=221
     mmap=222 fadvise64=223 mprotect=226 madvise=233 wait4=260 prlimit64=261 renameat2=276
-    getrandom=278 statx=291 rseq=293 faccessat2=439
+    getrandom=278 statx=291 rseq=293 faccessat2=439 sendmsg=211 prctl=167 seccomp=277
 """
 
 ARCHITECTURES = {

@@ -13,13 +13,17 @@ _CLOCK_TICKS = os.sysconf("SC_CLK_TCK")
 _OWNER = 0  # The owner's requests arrive on stdin, which hangs up if the owner dies.
 
 
-def watch(pid: int, command: Command, output: int) -> Ending:
-    """Returns only when the command and all that it started are gone."""
+class Interrupted(Exception):
+    """The command was ended early, and has no result."""
+
+
+def watch(pid: int, command: Command, output: int, interruptions: int | None = None) -> Ending:
+    """Returns only when the command and all that it started are gone. Input on `interruptions` ends it."""
     limits = command.limits
     try:
-        overrun = _wait(pid, command, output)
+        overrun = _wait(pid, command, output, interruptions)
     finally:
-        os.killpg(pid, signal.SIGKILL)
+        (os.killpg if interruptions is None else os.kill)(pid, signal.SIGKILL)
         _, raw_status, usage = os.wait4(pid, 0)
     status, cpu_seconds = os.waitstatus_to_exitcode(raw_status), usage.ru_utime + usage.ru_stime
     if status == -signal.SIGXFSZ or os.fstat(output).st_size > limits.output_bytes:
@@ -29,12 +33,14 @@ def watch(pid: int, command: Command, output: int) -> Ending:
     return Ending(status, os.pread(output, limits.output_bytes, 0), cpu_seconds, overrun)
 
 
-def _wait(pid: int, command: Command, output: int) -> Overrun | None:
+def _wait(pid: int, command: Command, output: int, interruptions: int | None) -> Overrun | None:
     limits = command.limits
     handle = os.pidfd_open(pid)
     events = select.poll()
     events.register(handle, select.POLLIN)
     events.register(_OWNER, 0)
+    if interruptions is not None:
+        events.register(interruptions, select.POLLIN)
     asleep = 0.0
     give_up = time.monotonic() + 120 + 100 * limits.cpu_seconds
     try:
@@ -51,6 +57,8 @@ def _wait(pid: int, command: Command, output: int) -> Overrun | None:
                 raise LauncherFault("the machine is too busy to give a program its time")
         if any(descriptor == _OWNER for descriptor, _ in ready):
             raise EOFError
+        if any(descriptor == interruptions for descriptor, _ in ready):
+            raise Interrupted
         return None
     finally:
         os.close(handle)
