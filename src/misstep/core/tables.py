@@ -20,6 +20,11 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 Row = dict[str, str]
 _Cells = Generator[Sequence[str], None, None]
+_Numbered = Iterator[tuple[int, Sequence[str]]]
+
+
+class MissingColumn(BadInput):
+    """No row of the file could be the header."""
 
 
 def read_table(
@@ -28,40 +33,51 @@ def read_table(
     """Each row that is not empty, with its number as a spreadsheet shows it.
 
     The header is the first row that holds every column of one of the `layouts`, under any separator or on
-    any sheet. Column names are lower-case words joined by `_`, and `aliases` then renames them.
+    any one sheet. Column names are lower-case words joined by `_`, and `aliases` then renames them.
+    A name with digits and no letter stays as it was typed.
     """
-
-    def names(cells: Sequence[str]) -> list[str]:
-        plain = (re.sub(r"\W+", "_", cell[:200].casefold()).strip("_") for cell in cells)
-        return [(aliases or {}).get(name, name) for name in plain]
-
     nearest = set(layouts[0])
+
+    def find_header(rows: _Numbered) -> tuple[int, list[str]] | None:
+        nonlocal nearest
+        for number, header in _opening_rows(rows):
+            columns = [(aliases or {}).get(name, name) for name in map(_column_name, header)]
+            missing = min((set(layout).difference(columns) for layout in layouts), key=len)
+            nearest = min(nearest, missing, key=len)
+            if not missing:
+                return number, columns
+        return None
+
+    is_workbook = path.suffix.lower() in _WORKBOOKS
     with reading(path):
-        for cells in _sheets(path) if path.suffix.lower() in _WORKBOOKS else _under_each_separator(path):
+        tables = _sheets(path) if is_workbook else _under_each_separator(path)
+        for cells in tables:
             with closing(cells):
-                rows = enumerate(cells, 1)
-                for number, header in _opening_rows(rows):
-                    columns = names(header)
-                    nearest = min([nearest, *(set(layout).difference(columns) for layout in layouts)], key=len)
-                    if not nearest:
-                        if twice := [name for layout in layouts for name in layout if columns.count(name) > 1]:
-                            raise BadInput(f'{path}: two columns are named "{twice[0]}". Rename or remove one.')
-                        yield from _named(path, columns, rows, number)
-                        return
+                if found := find_header(rows := enumerate(cells, 1)):
+                    number, columns = found
+                    if twice := [name for layout in layouts for name in layout if columns.count(name) > 1]:
+                        raise BadInput(f'{path}: two columns are named "{twice[0]}". Rename or remove one.')
+                    if is_workbook and any(find_header(enumerate(other, 1)) for other in tables):
+                        raise BadInput(f"{path}: several sheets have these columns. Put all their rows on one sheet.")
+                    yield from _named(path, columns, rows, number)
+                    return
     wanted = " or ".join(f"({', '.join(layout)})" for layout in layouts)
-    raise BadInput(f'{path}: no column "{min(nearest)}" was found. A header row must name the columns {wanted}.')
+    raise MissingColumn(f'{path}: no column "{min(nearest)}" was found. A header row must name the columns {wanted}.')
 
 
-def _opening_rows(rows: Iterator[tuple[int, Sequence[str]]]) -> Iterator[tuple[int, Sequence[str]]]:
+def _column_name(cell: str) -> str:
+    name = re.sub(r"\W+", "_", cell[:200].casefold()).strip("_")
+    return cell[:200].strip() if name.replace("_", "").isdigit() else name
+
+
+def _opening_rows(rows: _Numbered) -> _Numbered:
     try:
         yield from islice(rows, MAX_ROWS_ABOVE_HEADER + 1)
     except csv.Error:  # The quotes make no sense under this separator.
         return
 
 
-def _named(
-    path: Path, columns: list[str], rows: Iterator[tuple[int, Sequence[str]]], number: int
-) -> Iterator[tuple[int, Row]]:
+def _named(path: Path, columns: list[str], rows: _Numbered, number: int) -> Iterator[tuple[int, Row]]:
     blanks = dict.fromkeys(columns, "")
     try:
         for number, cells in rows:

@@ -1,0 +1,1 @@
+"""Finds which catalogued bugs explain a pupil's answers, and what to ask to be surer."""

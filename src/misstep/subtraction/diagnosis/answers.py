@@ -1,0 +1,192 @@
+"""Reads a class's answers from a table, as teachers type them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from misstep.core.errors import BadInput
+from misstep.core.tables import MissingColumn, Row, read_table
+from misstep.subtraction.classroom.columns import MAX_DIGITS
+from misstep.subtraction.diagnosis.records import Attempt
+
+MAX_PUPILS = 10_000
+MAX_ANSWERS_EACH = 500
+MAX_ANSWERS = 250_000
+
+_LAYOUTS = (("problem", "answer"), ("question", "answer"), ("top", "bottom", "answer"))
+_GRID_LAYOUTS = (("pupil",), ("first_name",), ("pupil_id",))
+_PEOPLE = ("pupil", "student", "child", "learner")
+_ALSO_CALLED = {
+    "pupil": [*_PEOPLE, "name", "full_name", *(f"{who}{tail}" for who in _PEOPLE for tail in ("s", "_name", "_s_name"))],
+    "first_name": ["forename", "given_name", "firstname"],
+    "last_name": ["surname", "family_name", "lastname"],
+    "pupil_id": [f"{who}_{tail}" for who in _PEOPLE for tail in ("id", "no", "number")],
+    "class": ["group", "form"],
+    "problem": ["sum", "subtraction"],
+    "top": ["a", "minuend", "top_number", "first_number"],
+    "bottom": ["b", "subtrahend", "bottom_number", "second_number"],
+    "answer": ["response", "wrote", *(f"{who}{tail}_answer" for who in _PEOPLE for tail in ("", "_s"))],
+}
+_ALIASES = {alias: name for name, aliases in _ALSO_CALLED.items() for alias in aliases}
+_NOTHING_WRITTEN = {"", "-", "?", "blank", "(blank)", "n/a", "na", "none", "skipped", "absent"}
+_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-") | {"\u2019": "'"})
+_WHOLE_NUMBER = re.compile(r"(-?(?:[1-9]\d{0,2}(?:[,.']\d{3})+|\d+))(?:[.,]0{1,2})?")
+
+
+class _Who(NamedTuple):
+    name: str
+    details: str
+    """Whatever tells namesakes apart."""
+
+
+def read_answers(path: Path) -> dict[str, list[Attempt]]:
+    """Each pupil's attempts, in the file's order. A file that names nobody is one pupil's, named after it."""
+    pupils = _by_pupil(_attempts(path))
+    if not pupils:
+        raise BadInput(f"{path} holds no answers. Add rows under the header.")
+    if nameless := pupils.get(_Who("", "")):
+        if len(pupils) > 1:
+            raise BadInput(f"{path}: the first answers have no pupil. Put a name in the first row.")
+        problem, times = Counter((attempt.a, attempt.b) for attempt in nameless).most_common(1)[0]
+        if times > 1:
+            raise BadInput(
+                f"{path}: {problem[0]} - {problem[1]} comes {times} times, so this may be a class. "
+                'Name each pupil in a column headed "pupil".'
+            )
+        return {path.stem: nameless}
+    namesakes = Counter(who.name for who in pupils)
+    return {_label(who, namesakes[who.name] > 1): attempts for who, attempts in pupils.items()}
+
+
+def check_answers(pupils: Mapping[str, Iterable[tuple[int, int, int | None]]]) -> dict[str, list[Attempt]]:
+    """Holds answers that were given in Python to the same rules as a file's."""
+
+    def attempts() -> Iterator[tuple[str, _Who, Attempt]]:
+        for pupil, answers in pupils.items():
+            where = f'pupil "{pupil!s:.40}"'
+            if not (given := list(answers)) or not all(isinstance(each, Sized) and len(each) == 3 for each in given):
+                raise BadInput(f"{where}: give one or more answers, each as (a, b, answer).")
+            for a, b, answer in given:
+                yield where, _Who(str(pupil), ""), _attempt(f"{a} - {b}", "" if answer is None else str(answer), where)
+
+    return {who.name: theirs for who, theirs in _by_pupil(attempts()).items()}
+
+
+def _by_pupil(attempts: Iterable[tuple[str, _Who, Attempt]]) -> dict[_Who, list[Attempt]]:
+    pupils: dict[_Who, list[Attempt]] = {}
+    for count, (where, who, attempt) in enumerate(attempts, 1):
+        pupils.setdefault(who, []).append(attempt)
+        if len(pupils) > MAX_PUPILS or len(pupils[who]) > MAX_ANSWERS_EACH or count > MAX_ANSWERS:
+            raise BadInput(
+                f"{where}: past the limit of {MAX_PUPILS:,} pupils, {MAX_ANSWERS_EACH} answers a pupil or "
+                f"{MAX_ANSWERS:,} answers in all. Diagnose fewer at a time."
+            )
+    return pupils
+
+
+def _label(who: _Who, has_namesake: bool) -> str:
+    return f"{who.name} ({who.details})" if has_namesake and who.details else who.name
+
+
+def _attempts(path: Path) -> Iterator[tuple[str, _Who, Attempt]]:
+    who = _Who("", "")
+    spellings: dict[str, str] = {}
+    for number, row in _rows(path):
+        where = f"{path}, row {number}"
+        id = _tidy(row.get("pupil_id", ""))
+        parts = row.get("first_name", ""), row.get("pupil", ""), row.get("last_name", "")
+        # A name that is typed once, or spans merged cells, holds for the rows below it.
+        if name := _tidy(" ".join(parts)) or id:
+            name = spellings.setdefault(name.casefold(), name)
+            details = _tidy(f"{row.get('class', '')} {id}")
+            who = _Who(name, details or (who.details if name == who.name else ""))
+        elif "answer" not in row:
+            raise BadInput(f"{where} has no pupil. Put a name in it.")
+        for problem, answer in _cells(row):
+            yield where, who, _attempt(problem, answer, where)
+
+
+def _rows(path: Path) -> Iterator[tuple[int, Row]]:
+    """One row an answer; or else a grid, with one row a pupil and one column a problem."""
+    try:
+        columns = _columns(path, _LAYOUTS)
+    except MissingColumn as missing:
+        columns = []
+        with suppress(MissingColumn):
+            columns = _columns(path, _GRID_LAYOUTS)
+            if not columns:
+                return iter(())
+        if "answer" in columns or not _grid_columns(columns):
+            raise missing from None
+    # Asking for every column that will be used makes sure that none of them is there twice.
+    used = [name for name in columns if name in _ALSO_CALLED or name == "question"] + _grid_columns(columns)
+    return read_table(path, used, aliases=_ALIASES) if columns else iter(())
+
+
+def _columns(path: Path, layouts: Sequence[Sequence[str]]) -> list[str]:
+    """Empty if no row follows the header."""
+    return next((list(row) for _, row in read_table(path, *layouts, aliases=_ALIASES)), [])
+
+
+def _grid_columns(columns: Iterable[str]) -> list[str]:
+    return [name for name in columns if name and not any(map(str.isalpha, name))]
+
+
+def _cells(row: Row) -> list[tuple[str, str]]:
+    """The problems in a row, each with its answer."""
+    if "answer" not in row:
+        return [(problem, row[problem]) for problem in _grid_columns(row)]
+    if "top" in row and "bottom" in row:
+        problem = f"{row['top']} - {row['bottom']}" if (row["top"] + row["bottom"]).strip() else ""
+    else:
+        problem = row["problem" if "problem" in row else "question"]
+    return [(problem, row["answer"])] if (problem + row["answer"]).strip() else []
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _plain(cell: str) -> str:
+    """Without spaces, and with ordinary digits and dashes. A gap in an answer closes up."""
+    return re.sub(r"[\s_\u200b]", "", unicodedata.normalize("NFKC", cell[:200]).translate(_DASHES)).lstrip("'")
+
+
+def _whole_number(text: str) -> int | None:
+    found = _WHOLE_NUMBER.fullmatch(text)
+    return int(re.sub("[,.']", "", found[1])) if found else None
+
+
+def _attempt(problem: str, answer: str, where: str) -> Attempt:
+    a, b = _problem(problem, where)
+    return Attempt(a=a, b=b, answer=_answer(answer, where))
+
+
+def _problem(cell: str, where: str) -> tuple[int, int]:
+    top, _, bottom = _plain(cell).rstrip("?").strip("=").partition("-")
+    a, b = _whole_number(top), _whole_number(bottom)
+    if a is None or b is None or b < 0:
+        raise BadInput(
+            f'{where}: "{cell[:40]}" is not a subtraction of whole numbers, such as 502 - 178. '
+            "If a spreadsheet turned it into a date or a result, type it again with = at the end."
+        )
+    if b > a:
+        raise BadInput(f"{where}: {a} - {b} goes below zero. Put the larger number first.")
+    if a >= 10**MAX_DIGITS:
+        raise BadInput(f"{where}: {a} is longer than the limit of {MAX_DIGITS} digits.")
+    return a, b
+
+
+def _answer(cell: str, where: str) -> int | None:
+    if (text := _plain(cell)).casefold() in _NOTHING_WRITTEN:
+        return None
+    if (answer := _whole_number(text)) is None or abs(answer) >= 10 ** (2 * MAX_DIGITS):
+        raise BadInput(
+            f'{where}: the answer "{cell[:40]}" is not a whole number of up to {2 * MAX_DIGITS} digits. '
+            "Type what the pupil wrote, or leave the cell empty."
+        )
+    return answer
