@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from misstep.subtraction import populations
-from misstep.subtraction.design import keeps_the_splits
+from misstep.subtraction.balanced import keeps_the_splits
 from misstep.subtraction.table import Students, Table
 from misstep.subtraction.voting import plurality
+from misstep.subtraction.wording import describe_rule
 
 from support import reference
 from support.cli import read_lines
@@ -31,8 +32,18 @@ def test_the_table_equals_working_digit_by_digit(population, pairs):
 
 
 def test_the_worked_case():
-    student = populations.student_of({"components": [["write_bottom", "high"], ["borrow_skip", "ones"]]})
-    assert Students.of([student]).solve([(4005, 1237)]).answers.tolist() == [[3278]]
+    rule = {"components": [["write_bottom", "high"], ["borrow_skip", "ones"]]}
+    assert Students.of([populations.student_of(rule)]).solve([(4005, 1237)]).answers.tolist() == [[3278]]
+    assert describe_rule(rule) == (
+        "Where a borrow is needed, copies the bottom digit from the hundreds column up; "
+        "failing that, borrows from two columns to the left in the ones column."
+    )
+
+
+def test_every_rule_has_words_of_its_own():
+    assert len({describe_rule(rule) for rule in populations.hard().rules}) == 2304
+    assert len({describe_rule(rule) for rule in populations.easy().rules}) == 12
+    assert describe_rule({"catalogue": ["Diff-N-0=0"]}) == "Thinks that a digit take away 0 leaves 0."
 
 
 def test_every_published_record_passes_its_checks(data):

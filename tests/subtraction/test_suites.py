@@ -1,16 +1,13 @@
 import json
 from collections import Counter
 from pathlib import Path
-from statistics import fmean
 
-import numpy as np
 import pytest
 
 import misstep as api
 from misstep.subtraction import populations
-from misstep.subtraction.design import DESIGNS, draw_task, keeps_the_splits
+from misstep.subtraction.kinds import DESIGNS
 from misstep.subtraction.problems import differences, seeded
-from misstep.subtraction.voting import commonest_errors
 
 from support import reference
 from support.cli import means, misstep, read_lines, report
@@ -51,58 +48,49 @@ def test_a_seed_fixes_a_suite_and_without_one_it_is_fresh():
     assert secret not in Path("s3/suite.json").read_text() + Path("s3/tasks.jsonl").read_text()
 
 
-def test_a_reasoner_that_knows_the_design_scores_the_stated_ceiling():
-    students = populations.hard().drawable_students
-    stated, realised = [], []
-    for number in range(600):
-        task = draw_task(DESIGNS["subtraction-hard"], seeded("ceiling", number))
-        seen = students.solve(task.observations)
-        fitting = students.select(((seen.answers == task.observed_answers) & seen.valid).all(axis=1))
-        table = fitting.solve(task.questions)
-        candidates = table.answers[keeps_the_splits(table, task.questions)]
-        assert len(candidates) == task.candidates
-        guesses, _ = commonest_errors(candidates, differences(task.questions))
-        stated.append(task.ceiling)
-        realised.append((guesses == task.answers)[task.answers != differences(task.questions)].mean())
-    assert 0.5 < fmean(stated) < 0.6
-    assert fmean(realised) == pytest.approx(fmean(stated), abs=3 * np.std(realised) / 600**0.5)
+def test_the_candidates_are_those_that_the_public_task_defines():
+    hard = populations.hard()
+    for number in range(12):
+        task = DESIGNS["subtraction-hard"].draw(seeded("candidates", number))
+        shown, sheets = list(zip(task.observations.tolist(), task.observed_answers.tolist(), strict=True)), []
+        for rule in (hard.rules[group[0]] for group in hard.drawable):
+            if all(reference.work(rule, a, b) == (answer, True) for (a, b), answer in shown):
+                worked = [(*reference.work(rule, a, b), a, b) for a, b in task.questions.tolist()]
+                errors = Counter(a < 1000 for answer, _, a, b in worked if answer != a - b)
+                if errors == {True: 10, False: 10} and all(valid for _, valid, _, _ in worked):
+                    sheets.append([answer for answer, *_ in worked])
+        by_question = zip(zip(*sheets, strict=True), differences(task.questions), strict=True)
+        best = [max([0, *(given.count(x) for x in given if x != right)]) for given, right in by_question]
+        assert task.answers.tolist() in sheets
+        assert (task.candidates, task.ceiling) == (len(sheets), pytest.approx(sum(best) / 20 / len(sheets)))
+
+
+def test_the_standard_suites_are_pinned():
+    misstep("run", *DESIGNS, "-p", "correct")
+    assert {run["suite"]: run["fingerprint"] for run in report()} == {
+        "subtraction-easy": "18e8112c21ab240f",
+        "subtraction-hard": "3187eda08a1cc936",
+        "subtraction-classroom": "220a62c297185af1",
+    }
 
 
 def test_baselines_on_the_standard_suites():
-    misstep(
-        "run",
-        "subtraction-hard",
-        "subtraction-easy",
-        "-p",
-        "ideal",
-        "-p",
-        "correct",
-        "-p",
-        "classmates",
-        "--probes",
-        "0,3",
-    )
+    misstep("run", "subtraction-hard", "-p", "ideal", "-p", "bayes", "--probes", "0,3")
+    misstep("run", "subtraction-hard", "subtraction-easy", "-p", "ideal", "-p", "correct", "-p", "classmates")
     runs = {(run["suite"].partition("-")[2], run["predictor"], run["probes"]): run for run in report()}
-    assert len(runs) == 12
-    assert {(run["suite"], run["fingerprint"][:8]) for run in runs.values()} == {
-        ("subtraction-easy", "d7015d2c"),
-        ("subtraction-hard", "f5792de9"),
-    }
-    assert means(runs["hard", "correct", 0]) == {
-        "error_accuracy": 0,
-        "error_accuracy_3_digit": 0,
-        "error_accuracy_4_5_digit": 0,
-        "accuracy": 0.5,
-        "brier": 1,
-        "probes_used": 0,
-    }
+    never_errs = {"error_accuracy": 0, "accuracy": 0.5, "brier": 1, "brier_all": 0.5, "false_alarms": 0}
+    assert means(runs["hard", "correct", 0]).items() >= never_errs.items()
     floor = runs["hard", "classmates", 0]
     assert means(floor)["error_accuracy"] == pytest.approx(floor["floor"]["error_accuracy"])
+    assert means(floor)["false_alarms"] > 0.2
     assert 0.4 < means(runs["hard", "ideal", 0])["error_accuracy"] < 0.6
-    assert means(runs["hard", "ideal", 3])["error_accuracy"] > 0.98
-    assert 1 < means(runs["hard", "ideal", 3])["probes_used"] <= 3
+    for name in "ideal", "bayes":
+        assert means(runs["hard", name, 3])["error_accuracy"] >= 0.99
+        assert 1 < means(runs["hard", name, 3])["probes_used"] <= 3
+    assert means(runs["hard", "bayes", 0])["calibration_error"] < 0.1
     assert means(runs["easy", "ideal", 0])["error_accuracy"] > 0.95
-    assert [runs["hard", name, 0]["privileged"] for name in ("ideal", "classmates", "correct")] == [True, True, False]
+    privileged = {name: run["privileged"] for (_, name, _), run in runs.items()}
+    assert privileged == {"bayes": True, "ideal": True, "classmates": True, "correct": False}
 
 
 @pytest.mark.parametrize("probes", [0, 3])

@@ -2,18 +2,22 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 from misstep.core.errors import ProbeRefused
 from misstep.core.records import JsonObject
-from misstep.subtraction.procedure import Student
-from misstep.subtraction.table import Students
+from misstep.subtraction.design import Design
+from misstep.subtraction.problems import seeded
+from misstep.subtraction.records import KeySummary
+from misstep.subtraction.slips import maybe_slip
 
 SMALLEST_PROBE = 100
 
 
 class SubtractionOracle:
-    def __init__(self, student: Student, budget: int, largest: int, questions: Collection[tuple[int, int]]) -> None:
+    def __init__(self, design: Design, key: KeySummary, budget: int, questions: Collection[tuple[int, int]]) -> None:
+        largest = design.largest_probe
         self.budget = budget
         self.description = "Give the student the problem a - b, and see what they write."
         self.parameters: JsonObject = {
@@ -25,7 +29,9 @@ class SubtractionOracle:
             "required": ["a", "b"],
             "additionalProperties": False,
         }
-        self._student = Students.of([student])
+        self._student = design.student(key.rule)
+        self._slip_rate, self._slip_seed = design.slip_rate, key.slip_seed
+        self._times_asked: Counter[tuple[int, int]] = Counter()
         self._largest = largest
         self._questions = questions
         self._remaining = budget
@@ -45,9 +51,17 @@ class SubtractionOracle:
                 self._log.append({"a": f"{a!s:.40}", "b": f"{b!s:.40}", "refused": str(refusal)})
                 raise
             self._remaining -= 1
-            answer = int(self._student.solve([problem]).answers[0, 0])
+            answer = self._answer(problem)
             self._log.append({"a": problem[0], "b": problem[1], "student_answer": answer})
             return self._log[-1] | {"remaining": self._remaining}
+
+    def _answer(self, problem: tuple[int, int]) -> int:
+        """Asking again may bring another slip, but the order of the probes changes nothing."""
+        meant = int(self._student.solve([problem]).answers[0, 0])
+        if not self._slip_rate:
+            return meant
+        self._times_asked[problem] += 1
+        return maybe_slip(meant, self._slip_rate, seeded(self._slip_seed, problem, self._times_asked[problem]))
 
     def _accept(self, a: int, b: int) -> tuple[int, int]:
         if not self._remaining:

@@ -1,7 +1,7 @@
 """The 13 easy and 2,304 hard students of Behavior-Probe, in its canonical order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import compress, permutations, product
 
@@ -10,7 +10,7 @@ import numpy as np
 from misstep.core.records import JsonObject
 from misstep.subtraction.problems import differences, is_familiar, random_problems, seeded
 from misstep.subtraction.procedure import Bug, Component, Integers, Student, Trigger
-from misstep.subtraction.table import Students
+from misstep.subtraction.table import Students, group_alike
 
 COMPONENTS = [Component(bug, trigger) for bug, trigger in product(Bug, Trigger)]
 
@@ -47,10 +47,7 @@ class Population:
     @cached_property
     def behaviours(self) -> list[list[int]]:
         """The students, grouped by what they answer to every problem."""
-        groups: dict[bytes, list[int]] = {}
-        for student, sheet in enumerate(np.ascontiguousarray(self.students.solve(_telling_problems()).answers)):
-            groups.setdefault(sheet.tobytes(), []).append(student)
-        return list(groups.values())
+        return group_alike(self.students.solve(_telling_problems()).answers)
 
     @cached_property
     def drawable(self) -> list[list[int]]:
@@ -95,3 +92,18 @@ def hard() -> Population:
     named = [[bug.value, trigger.value] for bug, trigger in COMPONENTS]
     students = [*permutations(named, 1), *permutations(named, 2)]
     return Population([{"components": list(parts)} for parts in students], interacting_only=True)
+
+
+def known_rule(rule: JsonObject) -> JsonObject | None:
+    """The easy or hard student that a rule from outside names, without fields that mean nothing here."""
+    if isinstance(parts := rule.get("components"), list):
+        # A repeated component acts as a single one.
+        plain: JsonObject = {"components": parts[:1] if parts[:1] == parts[1:] else parts}
+        return plain if plain in hard().rules else None
+    plain = {"bug": rule.get("bug"), "scope": rule.get("scope", "any")}
+    return plain if plain in easy().rules else None
+
+
+@cache
+def hard_unfiltered() -> Population:
+    return replace(hard(), interacting_only=False)

@@ -31,6 +31,12 @@ class Task(Identified):
     def observed_problems(self) -> Integers:
         return np.array([(seen.a, seen.b) for seen in self.observations], dtype=np.int64)
 
+    def observed_answers(self) -> Integers:
+        return np.array([seen.student_answer for seen in self.observations], dtype=np.int64)
+
+    def question_ids(self) -> list[str]:
+        return [question.id for question in self.test_questions]
+
     def question_problems(self) -> Integers:
         return np.array([(question.a, question.b) for question in self.test_questions], dtype=np.int64)
 
@@ -49,11 +55,15 @@ class Ceiling(Record):
 
 
 class KeySummary(Identified):
-    """A key without its answers. `floor` is what the `classmates` baseline scores on the task."""
+    """A key without its answers. `floor` is what the `classmates` baseline scores on the task.
+
+    An imported task has no `ceiling`. `slip_seed` decides which probes the student slips on.
+    """
 
     rule: JsonObject
-    ceiling: Ceiling
+    ceiling: Ceiling | None
     floor: float
+    slip_seed: str
 
 
 class Key(KeySummary):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +18,8 @@ from misstep.subtraction.procedure import (
     printed_triggers,
     work_column,
 )
+
+Answers = NDArray[np.signedinteger[Any]]
 
 _ACTIONS = (None, *Bug)
 _DEBT_STRIDE = 100
@@ -41,8 +43,26 @@ _STEPS = _pack_steps()
 class Table(NamedTuple):
     """One row a student, one column a problem."""
 
-    answers: NDArray[np.int32]
+    answers: Answers
     valid: NDArray[np.bool_]
+
+
+class Solvers(Protocol):
+    """Any group of simulated students."""
+
+    def __len__(self) -> int: ...
+
+    def select(self, which: ArrayLike) -> Self: ...
+
+    def solve(self, problems: ArrayLike) -> Table: ...
+
+
+def group_alike(answers: Answers) -> list[list[int]]:
+    """The rows, grouped by what they hold, in order of first appearance."""
+    groups: dict[bytes, list[int]] = {}
+    for student, sheet in enumerate(np.ascontiguousarray(answers)):
+        groups.setdefault(sheet.tobytes(), []).append(student)
+    return list(groups.values())
 
 
 @dataclass(frozen=True)

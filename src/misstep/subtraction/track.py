@@ -13,11 +13,11 @@ from misstep.core.records import Bound, Bounds, View
 from misstep.core.suite import KEYS, TASKS, Suite
 from misstep.core.track import Baseline, Grader, SuiteRequest, Track
 from misstep.subtraction import grader, reasoners
-from misstep.subtraction.design import DESIGNS
+from misstep.subtraction.kinds import DESIGNS, IMPORTED_DESIGNS
 from misstep.subtraction.oracle import SMALLEST_PROBE, SubtractionOracle
-from misstep.subtraction.populations import student_of
 from misstep.subtraction.records import Key, KeySummary, Task
 from misstep.subtraction.suites import build_suite
+from misstep.subtraction.wording import describe_rule
 
 
 class SubtractionTrack(Track):
@@ -28,8 +28,9 @@ class SubtractionTrack(Track):
 
     def __init__(self, suite: Suite, machine: Machine) -> None:
         super().__init__(suite, machine)
-        self._design = DESIGNS[suite.header.kind]
         self._summaries = {key.id: key for key in suite.records(KeySummary, KEYS)}
+        self._ceilings = [key.ceiling.best_without_probes for key in self._summaries.values() if key.ceiling]
+        self._design = (DESIGNS if self._ceilings else IMPORTED_DESIGNS)[suite.header.kind]
         self._tasks = suite.by_id(Task, TASKS, self._summaries)
         self._keys = suite.by_id(Key, KEYS, self._summaries)
         self._students = {id: id for id in self._summaries}
@@ -41,12 +42,15 @@ class SubtractionTrack(Track):
     def students(self) -> Mapping[str, str]:
         return self._students
 
+    def describe_student(self, task_id: str) -> str:
+        return describe_rule(self._summaries[task_id].rule)
+
     def brief(self, task_id: str, view: View) -> Brief:
         task, largest = self._tasks(task_id), self._design.largest_probe
         oracle = None
         if view.probes:
             questions = {(question.a, question.b) for question in task.test_questions}
-            oracle = SubtractionOracle(student_of(self._summaries[task_id].rule), view.probes, largest, questions)
+            oracle = SubtractionOracle(self._design, self._summaries[task_id], view.probes, questions)
         limits = {"probes": view.probes, "smallest": SMALLEST_PROBE, "largest": largest}
         return Brief(task, partial(write_prompt, __package__, task=task, **limits), oracle)
 
@@ -56,20 +60,21 @@ class SubtractionTrack(Track):
             "correct": Baseline(lambda brief: reasoners.correct(_task(brief)), privileged=False),
             "classmates": Baseline(lambda brief: reasoners.classmates(_task(brief), design), privileged=True),
             "ideal": Baseline(lambda brief: reasoners.ideal(_task(brief), design, brief.oracle), privileged=True),
+            "bayes": Baseline(lambda brief: reasoners.bayes(_task(brief), design, brief.oracle), privileged=True),
         }
 
     def bounds(self, view: View) -> Bounds:
-        keys = self._summaries.values()
-        best = fmean(key.ceiling.best_without_probes for key in keys)
-        return Bounds(
-            floor=Bound(error_accuracy=fmean(key.floor for key in keys), source="classmates"),
-            ceiling=Bound(error_accuracy=1.0, source="with probes")
-            if view.probes
-            else Bound(error_accuracy=best, source="expected of the best reasoner, without probes"),
-        )
+        floor = Bound(error_accuracy=fmean(key.floor for key in self._summaries.values()), source="classmates")
+        if view.probes or not self._ceilings:
+            source = "with probes" if view.probes else "the best possible is not known"
+            return Bounds(floor=floor, ceiling=Bound(error_accuracy=1.0, source=source))
+        ceiling = Bound(error_accuracy=fmean(self._ceilings), source="expected of bayes, without probes")
+        return Bounds(floor=floor, ceiling=ceiling)
 
     def grader(self) -> AbstractContextManager[Grader]:
-        return nullcontext(Grader(lambda reply: grader.grade(reply, self._keys(reply.task))))
+        return nullcontext(
+            Grader(lambda reply: grader.grade(reply, self._tasks(reply.task), self._keys(reply.task), self._design))
+        )
 
 
 def _task(brief: Brief) -> Task:

@@ -38,7 +38,7 @@ def _always(c: Column) -> bool:
 
 
 def _smaller_from_larger(c: Column) -> Cells:
-    return np.abs(c.top - c.bottom)
+    return abs(c.top - c.bottom)
 
 
 def _bottom(c: Column) -> Cells:
@@ -78,7 +78,7 @@ def _follows_leading_one(c: Column) -> Cells:
 
 
 def _first_bottom_digit(c: Column) -> Cells:
-    return c.page.b // 10 ** (lengths(c.page.b) - 1)
+    return np.asarray(c.page.b // 10 ** (lengths(c.page.b) - 1))
 
 
 def _digit_of_sum(c: Column) -> Cells:

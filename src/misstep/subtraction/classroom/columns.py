@@ -63,7 +63,9 @@ class Pupils:
     def work(self, page: Page, place: int) -> Worked:
         """Works one column, and changes the page as the students would."""
         column = Column(page, place)
-        self._vary(Step.READ, column, column.top, column.bottom)
+        top, bottom = column.top.copy(), column.bottom.copy()
+        self._vary(Step.READ, column, top, bottom)
+        page.top[place], page.bottom[place] = top, bottom
         digit = np.full_like(column.top, _SUBTRACT)
         self._vary(Step.WRITE, column, digit)
         page.stopped |= (digit == STOP) | (column.printed == BLANK)

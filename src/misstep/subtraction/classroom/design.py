@@ -99,7 +99,11 @@ class Classroom(Design):
             return pool[:0], meant[:0]
         sharing = (self._singles.solve(pool[wrong]).answers == meant[wrong]).sum(axis=0)
         wrong = wrong[np.argsort(-sharing, kind="stable")]
-        in_turn = [*wrong[:_WRONG_OBSERVATIONS], *np.flatnonzero(meant == differences(pool)), *wrong[_WRONG_OBSERVATIONS:]]
+        in_turn = [
+            *wrong[:_WRONG_OBSERVATIONS],
+            *np.flatnonzero(meant == differences(pool)),
+            *wrong[_WRONG_OBSERVATIONS:],
+        ]
         seen = random.permutation(in_turn[:OBSERVATIONS])
         return pool[seen], meant[seen]
 

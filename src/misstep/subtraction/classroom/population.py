@@ -44,7 +44,7 @@ def everyone() -> Procedures:
 @cache
 def behaviours() -> Procedures:
     """Of procedures that answer alike, the simplest. One bug of a pair often hides the other."""
-    problems = tricky_problems(seeded("telling problems"), {3: 300, 4: 1700})
+    problems = tricky_problems(seeded("telling problems"), {4: 2000})
     return Procedures([everyone().bugs[group[0]] for group in group_alike(everyone().pupils.solve(problems).answers)])
 
 
