@@ -28,7 +28,9 @@ def read_suite(folder: Path) -> Suite:
     """`folder` holds `public/ID.json` and `private/ID.json` for each task."""
     paths = sorted(path for path in (folder / "public").glob("*.json") if not path.name.startswith("."))
     if not paths:
-        raise BadInput(f"{folder} has no public/*.json. Name the folder that holds Behavior-Probe's public and private.")
+        raise BadInput(
+            f"{folder} has no public/*.json. Name the folder that holds Behavior-Probe's public and private."
+        )
     if len(paths) > MAX_TASKS:
         raise BadInput(f"{folder} holds more than the limit of {MAX_TASKS:,} tasks.")
     tasks: dict[str, Task] = {}
@@ -88,7 +90,9 @@ def _read_key(path: Path, task: Task) -> Key:
     if student.solve(task.observed_problems()).answers[0].tolist() != [o.student_answer for o in task.observations]:
         raise BadInput(f"{path}: the rule does not give the task's worked answers. Is this another suite's key?")
     answers = student.solve(questions).answers[0].astype(np.int64)
-    ours = {id: KeyAnswer(**each) for id, each in zip(task.question_ids(), key_answers(questions, answers), strict=True)}
+    ours = {
+        id: KeyAnswer(**each) for id, each in zip(task.question_ids(), key_answers(questions, answers), strict=True)
+    }
     if differing := sorted(id for id in ours | theirs.test_answers if ours.get(id) != theirs.test_answers.get(id)):
         raise BadInput(f"{path}: the entry for {differing[0][:40]} is not what the task and the rule give.")
     if not any(answer.student_is_wrong for answer in ours.values()):
