@@ -21,7 +21,12 @@ _LAYOUTS = (("problem", "answer"), ("question", "answer"), ("top", "bottom", "an
 _GRID_LAYOUTS = (("pupil",), ("first_name",), ("pupil_id",))
 _PEOPLE = ("pupil", "student", "child", "learner")
 _ALSO_CALLED = {
-    "pupil": [*_PEOPLE, "name", "full_name", *(f"{who}{tail}" for who in _PEOPLE for tail in ("s", "_name", "_s_name"))],
+    "pupil": [
+        *_PEOPLE,
+        "name",
+        "full_name",
+        *(f"{who}{tail}" for who in _PEOPLE for tail in ("s", "_name", "_s_name")),
+    ],
     "first_name": ["forename", "given_name", "firstname"],
     "last_name": ["surname", "family_name", "lastname"],
     "pupil_id": [f"{who}_{tail}" for who in _PEOPLE for tail in ("id", "no", "number")],
@@ -33,6 +38,7 @@ _ALSO_CALLED = {
 }
 _ALIASES = {alias: name for name, aliases in _ALSO_CALLED.items() for alias in aliases}
 _NOTHING_WRITTEN = {"", "-", "?", "blank", "(blank)", "n/a", "na", "none", "skipped", "absent"}
+_SUMMARY_ROWS = {"total", "totals", "average", "mean"}
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-") | {"\u2019": "'"})
 _WHOLE_NUMBER = re.compile(r"(-?(?:[1-9]\d{0,2}(?:[,.']\d{3})+|\d+))(?:[.,]0{1,2})?")
 
@@ -101,7 +107,10 @@ def _attempts(path: Path) -> Iterator[tuple[str, _Who, Attempt]]:
         parts = row.get("first_name", ""), row.get("pupil", ""), row.get("last_name", "")
         # A name that is typed once, or spans merged cells, holds for the rows below it.
         if name := _tidy(" ".join(parts)) or id:
-            name = spellings.setdefault(name.casefold(), name)
+            folded = unicodedata.normalize("NFKC", name).casefold().strip(" .,:\0")
+            if folded in _SUMMARY_ROWS:
+                continue
+            name = spellings.setdefault(folded, name)
             details = _tidy(f"{row.get('class', '')} {id}")
             who = _Who(name, details or (who.details if name == who.name else ""))
         elif "answer" not in row:

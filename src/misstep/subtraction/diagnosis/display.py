@@ -13,9 +13,10 @@ NOT_VALIDATED = (
     "These diagnoses have been tested on simulated pupils only, and are not validated on real children. "
     "Check each by asking the pupil to work a problem aloud."
 )
-NO_FIT = "No known bug fits."
 PAGE_MARK = '<meta name="generator" content="Misstep subtraction">'
 
+_WITHOUT_DIAGNOSIS = {"unexplained": "No known bug fits.", "unanswered": "No answers to go on."}
+_WORTH_A_ROW = 0.05
 _SLIPS_SHOWN = 5
 
 
@@ -32,7 +33,7 @@ def diagnoses_as_text(pupils: Sequence[PupilDiagnosis]) -> str:
 
 
 def diagnoses_as_html(pupils: Sequence[PupilDiagnosis]) -> str:
-    return _page("diagnoses", pupils=pupils, groups=_groups(pupils), no_fit=NO_FIT, not_validated=NOT_VALIDATED)
+    return _page("diagnoses", pupils=pupils, groups=_groups(pupils), not_validated=NOT_VALIDATED)
 
 
 def worksheet_as_html(problems: Sequence[Problem]) -> str:
@@ -46,14 +47,9 @@ def worksheet_as_csv(problems: Sequence[Problem]) -> str:
 
 def _pupil_lines(pupil: PupilDiagnosis) -> Iterator[str]:
     yield f"{pupil.pupil}: {_tally(pupil)}"
-    if pupil.result == "unexplained":
-        yield f"  {_percent(pupil.unexplained):>4}  {NO_FIT}"
-    if pupil.closest:
-        yield f"        Some of the time: {_named(pupil.closest)}"
-    for diagnosis in pupil.diagnoses:
-        yield f"  {_percent(diagnosis.probability):>4}  {_named(diagnosis)}"
-    first = pupil.diagnoses[0] if pupil.diagnoses else pupil.closest
-    if first and first.worked:
+    for chance, words, names in _findings(pupil):
+        yield f"  {chance:>4}  {words}" + (f" ({names})" if names else "")
+    if (first := pupil.shown) and first.worked:
         yield f"  {first.worked} comes about like this:"
         width = max(len(step.column) for step in first.worked.columns)
         for step in first.worked.columns:
@@ -65,8 +61,17 @@ def _pupil_lines(pupil: PupilDiagnosis) -> Iterator[str]:
     yield f"  Ask next: {', '.join(map(str, pupil.ask_next))}"
 
 
-def _named(diagnosis: Diagnosis) -> str:
-    return diagnosis.words + (f" ({' + '.join(diagnosis.bugs)})" if diagnosis.bugs else "")
+def _findings(pupil: PupilDiagnosis) -> list[tuple[str, str, str]]:
+    """Rows of a probability, plain words and the bugs' names."""
+    if pupil.result == "unanswered":
+        return [("", _WITHOUT_DIAGNOSIS[pupil.result], "")]
+    if pupil.result == "unexplained":
+        near = [pupil.closest] if pupil.closest else []
+        hints = [("", f"Some of the time: {hint.words}", " + ".join(hint.bugs)) for hint in near]
+        return [(_percent(pupil.unexplained), _WITHOUT_DIAGNOSIS[pupil.result], ""), *hints]
+    rows = [(_percent(each.probability), each.words, " + ".join(each.bugs)) for each in pupil.diagnoses]
+    rest = 1 - sum(each.probability for each in pupil.diagnoses)
+    return rows + [(_percent(rest), "Something else.", "")] * (rest >= _WORTH_A_ROW)
 
 
 def _tally(pupil: PupilDiagnosis) -> str:
@@ -87,12 +92,12 @@ def _groups(pupils: Sequence[PupilDiagnosis]) -> list[tuple[str, list[str]]]:
     groups: dict[str, list[str]] = {}
     for pupil in pupils:
         if not pupil.diagnoses:
-            groups.setdefault(NO_FIT, []).append(pupil.pupil)
+            groups.setdefault(_WITHOUT_DIAGNOSIS[pupil.result], []).append(pupil.pupil)
             continue
         first = pupil.diagnoses[0]
         for words in [describe_bugs([bug]) for bug in first.bugs] or [describe_bugs([])]:
             groups.setdefault(words, []).append(pupil.pupil + " (unsure)" * (first.probability < 0.5))
-    return sorted(groups.items(), key=lambda group: -len(group[1]))
+    return sorted(groups.items(), key=lambda group: (group[0] in _WITHOUT_DIAGNOSIS.values(), -len(group[1])))
 
 
 def _page(name: str, **parts: object) -> str:
@@ -102,5 +107,5 @@ def _page(name: str, **parts: object) -> str:
     environment = Environment(
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined
     )
-    environment.filters.update(printable=printable, percent=_percent, tally=_tally, slips=_slips)
+    environment.filters.update(printable=printable, findings=_findings, tally=_tally, slips=_slips)
     return environment.get_template(f"{name}.html.jinja").render(parts, mark=PAGE_MARK)

@@ -8,7 +8,7 @@ from misstep.subtraction.classroom.columns import NO_ANSWER, Pupils
 from misstep.subtraction.classroom.population import Bugs, behaviours
 from misstep.subtraction.diagnosis.choosing import ask_next
 from misstep.subtraction.diagnosis.inference import Posterior, infer
-from misstep.subtraction.diagnosis.records import Attempt, Diagnosis, PupilDiagnosis
+from misstep.subtraction.diagnosis.records import Attempt, Diagnosis, PupilDiagnosis, Result
 from misstep.subtraction.diagnosis.working import work_through
 from misstep.subtraction.wording import describe_bugs
 
@@ -26,18 +26,22 @@ def diagnose_pupil(pupil: str, attempts: Sequence[Attempt]) -> PupilDiagnosis:
     blank = np.array([attempt.answer is None for attempt in attempts])
     wrong = ~blank & np.array([attempt.answer != attempt.a - attempt.b for attempt in attempts])
     diagnoses, closest = [], None
-    if unexplained < 0.5:
+    result: Result
+    if blank.all():
+        result = "unanswered"
+    elif unexplained < 0.5:
         # Rounded, so that procedures that fit equally well come in the catalogue's order.
         best, *others = np.argsort(-posterior.steady.round(12), kind="stable")[:MAX_DIAGNOSES].tolist()
         listed = [best, *(row for row in others if posterior.steady[row] >= _WORTH_LISTING)]
         diagnoses = [_diagnosis(row, posterior, attempts) for row in listed]
+        result = "bugs" if diagnoses[0].bugs else "correct"
     else:
-        row = int(posterior.erratic.argmax())
+        result, row = "unexplained", int(posterior.erratic.argmax())
         if posterior.gives[row, wrong].sum() >= max(_MISTAKES_TO_BE_CLOSE, wrong.sum() / 2):
             closest = _diagnosis(row, posterior, attempts)
     return PupilDiagnosis(
         pupil=pupil,
-        result="unexplained" if not diagnoses else "bugs" if diagnoses[0].bugs else "correct",
+        result=result,
         diagnoses=tuple(diagnoses),
         unexplained=round(unexplained, 4),
         closest=closest,
@@ -70,7 +74,7 @@ def _clearest(bugs: Bugs, attempts: Sequence[Attempt]) -> Attempt:
     each_left_out = Pupils.of([[other for other in bugs if other is not bug] for bug in bugs])
     otherwise = each_left_out.solve([(attempt.a, attempt.b) for attempt in attempts]).answers
     written = [NO_ANSWER if attempt.answer is None else attempt.answer for attempt in attempts]
-    return attempts[(otherwise != written).sum(axis=0).argmax()]
+    return attempts[int((otherwise != written).sum(axis=0).argmax())]
 
 
 def _needs_a_borrow(attempt: Attempt) -> bool:

@@ -4,6 +4,8 @@ from typing import Literal
 
 from misstep.core.records import Record
 
+Result = Literal["bugs", "correct", "unexplained", "unanswered"]
+
 
 class Problem(Record):
     a: int
@@ -51,10 +53,11 @@ class PupilDiagnosis(Record):
     """`unexplained` is the probability that the pupil follows no known procedure.
 
     Where that is the `result`, there are no `diagnoses`, and `closest` is any bug that explains most mistakes.
+    Nor are there any for a pupil who wrote nothing.
     """
 
     pupil: str
-    result: Literal["bugs", "correct", "unexplained"]
+    result: Result
     diagnoses: tuple[Diagnosis, ...]
     unexplained: float
     closest: Diagnosis | None
@@ -62,3 +65,8 @@ class PupilDiagnosis(Record):
     right: int
     wrong: int
     blank: int
+
+    @property
+    def shown(self) -> Diagnosis | None:
+        """The procedure whose working is shown."""
+        return self.diagnoses[0] if self.diagnoses else self.closest

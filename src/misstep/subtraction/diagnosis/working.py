@@ -42,7 +42,7 @@ def _tell(pupil: Pupils, page: Page, place: int) -> _Told:
     digit, gain, subtracted = (int(cells.item()) for cells in pupil.work(page, place))
     after = _digits(page)
     payments = [
-        f"the {side} {before[side][left]} in the {_PLACES[left]} becomes {after[side][left]}"
+        f"the {'bottom ' * (side == 'bottom')}{before[side][left]} in the {_PLACES[left]} becomes {after[side][left]}"
         for left in range(place + 1, page.width)
         for side in before
         if before[side][left] != after[side][left]
