@@ -74,6 +74,7 @@ def test_the_published_tasks_load_with_a_key_that_fits_them(data, kind):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
+        (lambda task, key: task.update(id="../H001"), "the id must be"),
         (lambda task, key: key.update(id="H009"), 'is the key of "H009"'),
         (lambda task, key: key.update(rule={"components": [["carry", "any"]]}), "none of Behavior-Probe's"),
         (lambda task, key: key.update(rule={"components": []}), "none of Behavior-Probe's"),

@@ -8,6 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import misstep as api
+from misstep.api.suites import open_track
 from misstep.subtraction import populations
 from misstep.subtraction.classroom import population
 from misstep.subtraction.classroom.catalogue import BY_NAME, CATALOGUE
@@ -132,6 +133,7 @@ def test_tasks_show_slips_and_keys_have_none():
     assert 4 <= min(errors) < 12
     assert max(errors) > 30
     assert sizes == {1, 2}
+    assert BY_NAME[bugs[0]].words in open_track("suite", api.Machine()).describe_student(key["id"])
     misstep("export", "prompts", "suite", "--out", "prompts.jsonl", "--probes", 10)
     assert_matches_snapshot("subtraction-classroom.md", read_lines("prompts.jsonl")[0]["prompt"])
 

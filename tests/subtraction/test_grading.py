@@ -139,6 +139,7 @@ def make_oracle(budget):
 def test_a_refusal_is_logged_and_costs_nothing():
     oracle = make_oracle(2)
     refused = [(500, 1), (99, 1), (10_000, 1), (200, 201), (200, -1), (502.5, 1), ("x", 1), (200, True), (200, None)]
+    refused += [(10**5000, 1), (float("nan"), 1), ([502], 1)]
     for a, b in refused:
         with pytest.raises(ProbeRefused):
             oracle.probe(a, b)

@@ -105,10 +105,12 @@ def test_on_2000_hard_tasks_no_trick_beats_bayes():
         truth = np.array([answer.answer for answer in key.test_answers.values()])
         wrong = truth != differences(public.question_problems())
         for (probes, name), guesses in tricks(public, key.rule, random).items():
-            gains[name].append((guesses == truth)[wrong].mean() - runs[probes].headline_by_task[key.id][1])
+            gains[probes, name].append((guesses == truth)[wrong].mean() - runs[probes].headline_by_task[key.id][1])
         wrong_places += wrong
         rules.add(json.dumps(key.rule))
-    for name, gain in gains.items():
+    for (probes, name), gain in gains.items():
+        best = runs[probes].headline.mean
+        print(f"{name}: {best + fmean(gain):.1%}, where bayes has {best:.1%}")
         assert fmean(gain) < 2 * np.std(gain) / 2000**0.5, name
     ceiling, without_probes = runs[0].ceiling.error_accuracy, runs[0].headline
     assert 0.5 < ceiling < 0.6

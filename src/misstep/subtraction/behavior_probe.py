@@ -1,5 +1,6 @@
 """Reads a suite that Behavior-Probe's own generator made."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -64,6 +65,9 @@ def _read(kind: type[R], path: Path) -> R:
 
 def _read_task(path: Path) -> Task:
     task = _read(Task, path)
+    # An id also names files, such as a submission.
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", task.id):
+        raise BadInput(f"{path}: the id must be 1 to 64 letters, digits, dashes or underscores.")
     problems: list[Observation | Question] = [*task.observations, *task.test_questions]
     if len(problems) > MAX_PROBLEMS:
         raise BadInput(f"{path}: more than the limit of {MAX_PROBLEMS:,} problems.")

@@ -44,11 +44,12 @@ class SubtractionOracle:
 
     def probe(self, /, a: object = None, b: object = None, **_: object) -> JsonObject:
         """Gives `{"a", "b", "student_answer", "remaining"}`, or raises `ProbeRefused` and costs nothing."""
+        a, b = _as_text(a), _as_text(b)
         with self._lock:
             try:
                 problem = self._accept(_whole_number(a), _whole_number(b))
             except ProbeRefused as refusal:
-                self._log.append({"a": f"{a!s:.40}", "b": f"{b!s:.40}", "refused": str(refusal)})
+                self._log.append({"a": a[:40], "b": b[:40], "refused": str(refusal)})
                 raise
             self._remaining -= 1
             answer = self._answer(problem)
@@ -73,8 +74,15 @@ class SubtractionOracle:
         return a, b
 
 
-def _whole_number(value: object) -> int:
+def _as_text(value: object) -> str:
+    try:
+        return str(value)
+    except ValueError:  # Python will not spell out an integer of thousands of digits.
+        return "an endless number"
+
+
+def _whole_number(text: str) -> int:
     """Models also write 502 as "502" or 502.0. A fraction is refused, not rounded."""
-    if not (number := re.fullmatch(r"\s*(-?[0-9]{1,18})(?:\.0+)?\s*", str(value))):
+    if not (number := re.fullmatch(r"\s*(-?[0-9]{1,18})(?:\.0+)?\s*", text)):
         raise ProbeRefused("a and b must be whole numbers")
     return int(number[1])

@@ -83,7 +83,7 @@ def _first_bottom_digit(c: Column) -> Cells:
 
 def _digit_of_sum(c: Column) -> Cells:
     rest = (c.page.a + c.page.b) // 10**c.place
-    return np.where(c.leftmost, rest, rest % 10)
+    return np.asarray(np.where(c.leftmost, rest, rest % 10))
 
 
 CATALOGUE = (

@@ -19,7 +19,7 @@ from misstep.subtraction.problems import differences, lengths
 from misstep.subtraction.procedure import Integers
 from misstep.subtraction.slips import Chances, chance_of_slip_to
 
-# Assumed, and not fitted to children. docs/diagnosis.md gives the reasons.
+# Assumed, and not fitted to children. docs/diagnosis.md explains each.
 _SHARE_BY_SIZE = (0.55, 0.30, 0.15)
 _COMMON_BUGS = {"Smaller-From-Larger", "Borrow-No-Decrement", "Borrow-Across-Zero", "Borrow-From-Zero"}
 _COMMON_WEIGHT = 5.0
