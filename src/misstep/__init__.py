@@ -6,7 +6,10 @@ from importlib import import_module
 # both pass through this file, and both must start at once.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from misstep.api.behavior_probe import import_behavior_probe as import_behavior_probe
     from misstep.api.demo import demo as demo
+    from misstep.api.diagnosis import diagnose as diagnose
+    from misstep.api.diagnosis import worksheet as worksheet
     from misstep.api.doctor import Check as Check
     from misstep.api.doctor import doctor as doctor
     from misstep.api.helm import import_helm as import_helm
@@ -34,9 +37,12 @@ if TYPE_CHECKING:
     from misstep.report.data import as_json as as_json
     from misstep.report.scores import RunScores as RunScores
     from misstep.report.table import as_tables as as_tables
+    from misstep.subtraction.diagnosis.records import PupilDiagnosis as PupilDiagnosis
 
 _EXPORTS = {
+    "api.behavior_probe": ["import_behavior_probe"],
     "api.demo": ["demo"],
+    "api.diagnosis": ["diagnose", "worksheet"],
     "api.doctor": ["Check", "doctor"],
     "api.helm": ["import_helm"],
     "api.importing": ["import_c_pack", "import_codeinsight", "import_practice"],
@@ -52,6 +58,7 @@ _EXPORTS = {
     "report.data": ["as_csv", "as_json"],
     "report.scores": ["RunScores"],
     "report.table": ["as_tables"],
+    "subtraction.diagnosis.records": ["PupilDiagnosis"],
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names}
 __all__ = list(_HOMES)

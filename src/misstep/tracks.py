@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from misstep.core.track import Track
 
 _TRACKS = {
-    "misstep.subtraction.track:SubtractionTrack": ("subtraction-easy", "subtraction-hard"),
+    "misstep.subtraction.track:SubtractionTrack": ("subtraction-easy", "subtraction-hard", "subtraction-classroom"),
     "misstep.programming.track:ProgrammingTrack": (
         "student-mistake",
         "student-coding",

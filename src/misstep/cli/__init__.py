@@ -7,13 +7,15 @@ from typing import Annotated
 
 import typer
 
-from misstep.cli import demo, doctor, export, grade, importing, judge, report, run, suite
+from misstep.cli import demo, diagnose, doctor, export, grade, importing, judge, report, run, suite, worksheet
 from misstep.core.errors import MisstepError
 from misstep.core.text import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in demo.demo, suite.suite, run.run, grade.grade, report.report, judge.judge, doctor.doctor:
     app.command()(command)
+for teachers_command in diagnose.diagnose, worksheet.worksheet:
+    app.command()(teachers_command)
 app.add_typer(importing.app, name="import")
 app.add_typer(export.app, name="export")
 

@@ -29,7 +29,7 @@ def run(
             "-p",
             "--predictor",
             metavar="PREDICTOR",
-            help="A baseline (such as ideal, habits, classmates, correct), anthropic:MODEL, openai:MODEL "
+            help="A baseline (such as bayes, ideal, habits, classmates, correct), anthropic:MODEL, openai:MODEL "
             "or py:MODULE:NAME. Repeat for more.",
         ),
     ],

@@ -58,8 +58,8 @@ class Suite:
         cls,
         header: SuiteHeader,
         seed: str,
-        tasks: Sequence[Identified],
-        keys: Sequence[Identified],
+        tasks: Iterable[Identified],
+        keys: Iterable[Identified],
         extract: Mapping[str, Sequence[Record]] | None = None,
     ) -> "Suite":
         """`extract` is whatever else the track needs, by file name. It is as private as the keys."""

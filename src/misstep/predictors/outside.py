@@ -22,9 +22,9 @@ class _Line(Record):
 def read_replies(path: Path, task_ids: Collection[str]) -> dict[str, str]:
     """From lines of `{"task", "reply"}`, or a folder with one file a task."""
     replies: dict[str, str] = {}
+    known = {id.casefold(): id for id in task_ids}
     for where, written_id, reply in _from_folder(path) if path.is_dir() else _from_lines(path):
-        task = written_id.strip().lower()
-        if task not in task_ids:
+        if (task := known.get(written_id.strip().casefold())) is None:
             raise BadInput(
                 f'{where}: the suite has no task "{written_id[:40]}". Were these replies made for another suite?'
             )

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from misstep.core.records import Bound, History, JsonObject, Metric, Record, SavedGrade, digest
 from misstep.core.run import Run
+from misstep.report.calibration import with_pooled_calibration
 from misstep.stats.means import clustered_mean, paired_difference
 
 PERSONAL_GAIN = Metric(name="personal_gain", title="personal gain", share=False)
@@ -96,8 +97,8 @@ def _with_gain(own: RunScores, twins: list[RunScores]) -> RunScores:
 def _score_run(run: Run) -> RunScores:
     header = run.header
     by_task: dict[str, list[SavedGrade]] = defaultdict(list)
-    for grade in run.grades():
-        by_task[grade.task].append(grade.model_copy(update={"detail": None}))
+    for grade in with_pooled_calibration(run.grades()):
+        by_task[grade.task].append(grade)
     done = [grades for _, grades in sorted(by_task.items()) if len(grades) == header.repeats]
     replies = [(reply.cost, reply.stop_reason) for reply in run.replies()]
     costs = [cost for cost, _ in replies if cost is not None]

@@ -30,7 +30,7 @@ def _table(runs: Sequence[RunScores], all_metrics: bool) -> str:
     budget = f", up to {counted(first.probes, 'probe')}" if first.probes else ""
     students = f", {counted(first.students, 'student')}" if first.students else ""
     columns = dict.fromkeys(m for run in sorted(runs, key=lambda run: -len(run.columns)) for m in run.columns)
-    wanted = [m for m in columns if m.name != "probes_used" or first.probes]
+    wanted = [m for m in columns if m.name not in ("probes_used", "probe_value") or first.probes]
     metrics = [m for m in wanted if m.in_table and not m.group]
     groups: dict[str, list[Metric]] = {}
     for metric in wanted:
