@@ -100,8 +100,8 @@ def test_the_baselines_with_no_cache_and_no_course(small_suite):
     assert [silent[name] for name in behaviour] == pytest.approx([0, 2 / 3, 0.5, 0.5, 1])
     assert all(silent[name] < correct[name] < 1 for name in ("ast_similarity", "asm_similarity"))
     assert [runs[name]["invalid"] for name in ("replay", "correct", "empty")] == [0, 0, 6]
-    assert means(runs["classmates"])["error_accuracy"] == pytest.approx(runs["empty"]["floor"]["error_accuracy"])
-    assert 0 < runs["empty"]["floor"]["error_accuracy"] < 1
+    assert means(runs["classmates"])["error_accuracy"] == pytest.approx(runs["empty"]["floor"]["score"])
+    assert 0 < runs["empty"]["floor"]["score"] < 1
 
 
 def test_a_hit_is_the_same_wrong_output_or_the_same_kind_of_failure(small_suite):

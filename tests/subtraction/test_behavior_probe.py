@@ -51,7 +51,7 @@ def test_tasks_keys_and_submissions_load_and_are_graded():
     Path("submissions/h002.json").write_text(json.dumps({"predictions": entries[1:]}))
     assert "knowing the student" in misstep("grade", "suite", "submissions").stdout
     [run] = report()
-    assert (run["invalid"], run["ceiling"]["error_accuracy"]) == (1, 1)
+    assert (run["invalid"], run["ceiling"]["score"]) == (1, 1)
     assert means(run)["error_accuracy"] == 0.75 / 2
     assert means(run)["brier"] == pytest.approx(((3 * 0.01 + 0.81) / 4 + 1) / 2)
     misstep("export", "prompts", "suite", "--out", "prompts.jsonl")

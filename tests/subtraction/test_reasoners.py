@@ -112,7 +112,7 @@ def test_on_2000_hard_tasks_no_trick_beats_bayes():
         best = runs[probes].headline.mean
         print(f"{name}: {best + fmean(gain):.1%}, where bayes has {best:.1%}")
         assert fmean(gain) < 2 * np.std(gain) / 2000**0.5, name
-    ceiling, without_probes = runs[0].ceiling.error_accuracy, runs[0].headline
+    ceiling, without_probes = runs[0].ceiling.score, runs[0].headline
     assert 0.5 < ceiling < 0.6
     assert without_probes.mean == pytest.approx(ceiling, abs=3 * without_probes.se)
     assert runs[0].metrics["calibration_error"].mean < 0.015

@@ -81,7 +81,7 @@ def test_baselines_on_the_standard_suites():
     never_errs = {"error_accuracy": 0, "accuracy": 0.5, "brier": 1, "brier_all": 0.5, "false_alarms": 0}
     assert means(runs["hard", "correct", 0]).items() >= never_errs.items()
     floor = runs["hard", "classmates", 0]
-    assert means(floor)["error_accuracy"] == pytest.approx(floor["floor"]["error_accuracy"])
+    assert means(floor)["error_accuracy"] == pytest.approx(floor["floor"]["score"])
     assert means(floor)["false_alarms"] > 0.2
     assert 0.4 < means(runs["hard", "ideal", 0])["error_accuracy"] < 0.6
     for name in "ideal", "bayes":

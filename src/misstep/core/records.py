@@ -47,9 +47,9 @@ class Metric(Record):
 
 
 class Bound(Record):
-    """An error accuracy to hold a score against, and where it comes from."""
+    """A value of the headline to hold a score against, and where it comes from."""
 
-    error_accuracy: float
+    score: float
     source: str
 
 

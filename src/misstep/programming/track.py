@@ -76,8 +76,8 @@ class ProgrammingTrack(Track):
     def bounds(self, view: View) -> Bounds:
         floors = [key.floor for key in self.keys.values() if key.floor is not None]
         return Bounds(
-            floor=Bound(error_accuracy=fmean(floors or [0]), source="classmates" if floors else "empty"),
-            ceiling=Bound(error_accuracy=1.0, source="replay" if self.has_history else "correct"),
+            floor=Bound(score=fmean(floors or [0]), source="classmates" if floors else "empty"),
+            ceiling=Bound(score=1.0, source="replay" if self.has_history else "correct"),
         )
 
     @contextmanager

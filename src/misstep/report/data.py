@@ -25,7 +25,7 @@ def as_csv(runs: Sequence[RunScores]) -> str:
 
 def _row(run: RunScores) -> dict[str, object]:
     row = run.model_dump(mode="json", exclude={"metrics"})
-    row |= {"floor": run.floor.error_accuracy, "ceiling": run.ceiling.error_accuracy}
+    row |= {"floor": run.floor.score, "ceiling": run.ceiling.score}
     for name, score in run.metrics.items():
         row |= {
             name: score.mean,

@@ -43,8 +43,8 @@ def _table(runs: Sequence[RunScores], all_metrics: bool) -> str:
         [
             printable(f"{first.suite}{budget} ({first.about}; suite {first.fingerprint[:8]})"),
             f"{counted(first.tasks, 'task')}{students}. "
-            f"Floor {100 * first.floor.error_accuracy:.1f} ({printable(first.floor.source)}), "
-            f"ceiling {100 * first.ceiling.error_accuracy:.1f} ({printable(first.ceiling.source)}).",
+            f"Floor {100 * first.floor.score:.1f} ({printable(first.floor.source)}), "
+            f"ceiling {100 * first.ceiling.score:.1f} ({printable(first.ceiling.source)}).",
             *map(printable, first.caveats),
             *_grid(rows),
             *(line for title, group in groups.items() for line in ["", *_grid(_sideways(title, group, labels, runs))]),
@@ -94,7 +94,7 @@ def _cell(score: Score, metric: Metric) -> str:
 def _number(value: float | None, metric: Metric) -> str:
     if value is None:
         return "-"
-    return f"{100 * value:.1f}" if metric.percent else f"{value:.2f}" if metric.share else f"{value:.1f}"
+    return f"{100 * value:.1f}" if metric.percent else f"{value:.3f}" if metric.group else f"{value:.2f}"
 
 
 def _notes(run: RunScores) -> list[str]:

@@ -64,11 +64,11 @@ class SubtractionTrack(Track):
         }
 
     def bounds(self, view: View) -> Bounds:
-        floor = Bound(error_accuracy=fmean(key.floor for key in self._summaries.values()), source="classmates")
+        floor = Bound(score=fmean(key.floor for key in self._summaries.values()), source="classmates")
         if view.probes or not self._ceilings:
             source = "with probes" if view.probes else "the best possible is not known"
-            return Bounds(floor=floor, ceiling=Bound(error_accuracy=1.0, source=source))
-        ceiling = Bound(error_accuracy=fmean(self._ceilings), source="expected of bayes, without probes")
+            return Bounds(floor=floor, ceiling=Bound(score=1.0, source=source))
+        ceiling = Bound(score=fmean(self._ceilings), source="expected of bayes, without probes")
         return Bounds(floor=floor, ceiling=ceiling)
 
     def grader(self) -> AbstractContextManager[Grader]:
