@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from misstep.api.importing import import_c_pack as import_c_pack
     from misstep.api.importing import import_codeinsight as import_codeinsight
     from misstep.api.importing import import_practice as import_practice
+    from misstep.api.importing import import_table as import_table
     from misstep.api.judging import CourseVerdicts as CourseVerdicts
     from misstep.api.judging import judge_course as judge_course
     from misstep.api.runs import IncompleteRuns as IncompleteRuns
@@ -45,7 +46,7 @@ _EXPORTS = {
     "api.diagnosis": ["diagnose", "worksheet"],
     "api.doctor": ["Check", "doctor"],
     "api.helm": ["import_helm"],
-    "api.importing": ["import_c_pack", "import_codeinsight", "import_practice"],
+    "api.importing": ["import_c_pack", "import_codeinsight", "import_practice", "import_table"],
     "api.judging": ["CourseVerdicts", "judge_course"],
     "api.runs": ["IncompleteRuns", "grade", "read_scores", "run"],
     "api.suites": ["export_prompts", "make_suite"],

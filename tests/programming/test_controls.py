@@ -26,7 +26,7 @@ WAYS = (failing("n == 3"), courses.wrong_on_three, failing('n == 3 && printf("!"
 def class_of(way_of):
     """Each student signs their code, so that no two histories are the same."""
     return [
-        submission(f"s{student}", n, n, way_of(student, n)(n) + f"/* s{student} */" * (n == 3))
+        submission(f"s{student}", n, n, way_of(student, n)(n) + f"/* {student} */" * (n == 3))
         for student in range(18)
         for n in range(1, 5)
     ]

@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import misstep as api
-from misstep.courses.codeinsight.cells import read_passes, read_tests, read_time
+from misstep.courses.cells import read_passes, read_time
+from misstep.courses.codeinsight.unittests import read_tests
 from misstep.courses.course import Course
 
 from support.cli import misstep, read_lines, refusal
@@ -88,7 +89,7 @@ def test_a_file_as_people_save_it_gives_the_same_course(how):
     write_csv("clean/Scenario1_2_data.csv", ROWS)
     path = Path("saved/scenario1_2_DATA.csv")
     iso = [
-        each | {"timestamp": str(read_time(each["timestamp"])), "student_id": float(each["student_id"])}
+        each | {"timestamp": str(read_time(each["timestamp"], day_first=True)), "student_id": float(each["student_id"])}
         for each in ROWS
     ]
     write_csv(path, iso if how == "iso" else ROWS, delimiter=";" if how == "semicolons" else ",")
@@ -103,7 +104,11 @@ def test_a_file_as_people_save_it_gives_the_same_course(how):
         book.active.append(list(ROWS[0]))
         for each in ROWS:
             book.active.append(
-                list((each | {"pass": int(each["pass"]), "timestamp": read_time(each["timestamp"])}).values())
+                list(
+                    (
+                        each | {"pass": int(each["pass"]), "timestamp": read_time(each["timestamp"], day_first=True)}
+                    ).values()
+                )
             )
         book.save(path.with_suffix(".xlsx"))
         path.unlink()

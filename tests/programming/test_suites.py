@@ -59,7 +59,7 @@ def test_the_profile_counts_only_earlier_work(small_suite):
 def test_a_task_shows_neither_its_target_nor_a_solution(small_suite):
     for target, (_, task) in by_target(small_suite).items():
         student, order, _ = target.split("-")
-        assert f"/* {student} {order} */" not in json.dumps(task)
+        assert f"/* {student[0]} {order} */" not in json.dumps(task)
         assert "solution" not in task["problem"]
 
 
@@ -79,7 +79,7 @@ def test_other_histories(small_suite):
         [donor] = {id.split("-")[0] for id in key["swapped_history_ids"]}
         assert donor != student
         assert not any(id.endswith(problem) for id in key["swapped_history_ids"])
-        assert (swapped[key["id"]].count(f"/* {donor} "), swapped[key["id"]].count(f"/* {student} ")) == (3, 0)
+        assert (swapped[key["id"]].count(f"/* {donor[0]} "), swapped[key["id"]].count(f"/* {student[0]} ")) == (3, 0)
         assert "/* " not in none[key["id"]]
         assert "record so far" not in none[key["id"]]
     # Cat fails as often as Ann, and Bob far less often.

@@ -78,7 +78,7 @@ def small_submissions():
         "cat": [(1, 1, no_newline), (2, 2, no_newline), (3, 3, no_newline), (3, 4, no_newline), (4, 5, no_newline)],
     }
     return [
-        submission(student, order, number, f"/* {student} {order} */\n{write(number)}")
+        submission(student, order, number, f"/* {student[0]} {order} */\n{write(number)}")
         for student, attempts in work.items()
         for order, number, write in attempts
     ]

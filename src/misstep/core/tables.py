@@ -1,6 +1,7 @@
 """Reading tables as people save them, in one place. Every cell is text, and memory stays flat."""
 
 import csv
+import glob
 import gzip
 import re
 from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
@@ -41,7 +42,7 @@ def read_table(
     def find_header(rows: _Numbered) -> tuple[int, list[str]] | None:
         nonlocal nearest
         for number, header in _opening_rows(rows):
-            columns = [(aliases or {}).get(name, name) for name in map(_column_name, header)]
+            columns = [(aliases or {}).get(name, name) for name in map(column_name, header)]
             missing = min((set(layout).difference(columns) for layout in layouts), key=len)
             nearest = min(nearest, missing, key=len)
             if not missing:
@@ -50,7 +51,8 @@ def read_table(
 
     is_workbook = path.suffix.lower() in _WORKBOOKS
     with reading(path):
-        tables = _sheets(path) if is_workbook else _under_each_separator(path)
+        read = _sheets if is_workbook else _parquet if path.suffix.lower() == ".parquet" else _under_each_separator
+        tables = read(path)
         for cells in tables:
             with closing(cells):
                 if found := find_header(rows := enumerate(cells, 1)):
@@ -61,11 +63,11 @@ def read_table(
                         raise BadInput(f"{path}: several sheets have these columns. Put all their rows on one sheet.")
                     yield from _named(path, columns, rows, number)
                     return
-    wanted = " or ".join(f"({', '.join(layout)})" for layout in layouts)
+    wanted = " or ".join(f"({', '.join(layout)})" for layout in layouts[:3])
     raise MissingColumn(f'{path}: no column "{min(nearest)}" was found. A header row must name the columns {wanted}.')
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
     name = re.sub(r"\W+", "_", cell[:200].casefold()).strip("_")
     return cell[:200].strip() if name.replace("_", "").isdigit() else name
 
@@ -111,6 +113,28 @@ def _sheets(path: Path) -> Iterator[_Cells]:
             yield ([_as_typed(cell) for cell in row] for row in rows)
     except CalamineError as error:
         raise BadInput(f"{path}: not a workbook that can be read ({error}). Save it again, or as CSV.") from None
+
+
+def _parquet(path: Path) -> Iterator[_Cells]:
+    import duckdb
+
+    def cells() -> _Cells:
+        try:
+            with duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1}) as database:
+                name = [glob.escape(str(path.resolve()))]
+                columns = database.execute("DESCRIBE FROM read_parquet(?)", name).fetchall()
+                yield [column[0] for column in columns]
+                as_text = (
+                    f"to_json(#{n})::VARCHAR" if column[1].endswith("]") else f"#{n}::VARCHAR"
+                    for n, column in enumerate(columns, 1)
+                )
+                rows = database.execute(f"SELECT {', '.join(as_text)} FROM read_parquet(?)", name)
+                while batch := rows.fetchmany(1000):
+                    yield from ([cell or "" for cell in row] for row in batch)
+        except duckdb.Error as error:
+            raise BadInput(f"{path}: not a Parquet file that can be read ({str(error).splitlines()[0]}).") from None
+
+    yield cells()
 
 
 def _as_typed(cell: object) -> str:

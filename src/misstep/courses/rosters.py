@@ -7,7 +7,7 @@ from pathlib import Path
 
 from misstep.core.errors import BadInput
 from misstep.core.files import read_text
-from misstep.core.tables import read_table
+from misstep.core.tables import MissingColumn, read_table
 
 _HEADINGS = dict.fromkeys(["student", "students", "student_ids", "studentid", "id", "ids"], "student_id")
 
@@ -33,7 +33,7 @@ def read_roster(path: Path, known: Sequence[str]) -> list[str]:
 
 def _entries(path: Path) -> Iterator[tuple[int, str]]:
     cells = None
-    with suppress(BadInput):
+    with suppress(MissingColumn):
         cells = [(number, row["student_id"]) for number, row in read_table(path, ["student_id"], aliases=_HEADINGS)]
     if cells is None:
         lines = enumerate(read_text(path).splitlines(), 1)

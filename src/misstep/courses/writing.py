@@ -53,6 +53,9 @@ def write_course(
         raise BadInput(f"no submission could be imported{': ' + causes if causes else ''}.")
     (draft / PROBLEMS).write_bytes(b"".join(lines))
     settings = rules.model_dump(mode="json")
-    (draft / RULES).write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items()))
+    (draft / RULES).write_text(
+        "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in settings.items()),
+        encoding="utf-8",
+    )
     counts.name, counts.problems, counts.students = rules.label, len(lines), len(students)
     return counts

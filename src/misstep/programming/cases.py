@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from misstep.core.records import Record, opaque_id
 from misstep.core.suite import Suite, SuiteHeader
+from misstep.courses.pseudonyms import without_addresses
 from misstep.courses.records import CourseRules, Problem
 from misstep.programming.classmates import Classmates, items
 from misstep.programming.kinds import CODE_EFFICIENCY
@@ -47,6 +48,7 @@ def assemble(
         typical = classmates.representative(target)
         return len(wanted & items(typical, kind, rules)) / len(wanted) if typical else 0.0
 
+    problems = {id: p.model_copy(update={"statement": without_addresses(p.statement)}) for id, p in problems.items()}
     tasks, keys = [], []
     for id, problem_id, target, own, swapped in sorted(cases, key=lambda case: case.id):
         tasks.append(

@@ -91,7 +91,7 @@ def _of_students(coursework: Coursework, students: list[str], request: SuiteRequ
     def passing_sources(problem_id: str) -> Iterator[str]:
         attempts = (attempt for timeline in survey.timelines for attempt in timeline.series.get(problem_id, ()))
         likely = (a for a in attempts if "0" not in (a.judgement.passes if a.judgement else a.passes))
-        return (coursework.log.at(a.row).source for a in sorted(likely, key=lambda a: (not a.judgement, not a.passes)))
+        return (coursework.source(a) for a in sorted(likely, key=lambda a: (not a.judgement, not a.passes)))
 
     solved = survey.each(
         "finding solutions",

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from misstep.core.errors import BadInput
 from misstep.courses.course import Course
 from misstep.courses.log import Log
+from misstep.courses.pseudonyms import Pseudonyms
 from misstep.courses.records import Problem, Submission
 from misstep.judge.judge import Judge
 from misstep.judge.outcomes import Judgement
@@ -46,22 +48,32 @@ class Coursework:
     log: Log
     judge: Judge
 
+    def source(self, attempt: Attempt) -> str:
+        """Without names. This is also what is judged, so that no output holds one."""
+        submission = self.log.at(attempt.row)
+        return self._pseudonyms.applied(
+            submission.source, self.course.problems[attempt.problem_id], submission.student_id
+        )
+
+    @cached_property
+    def _pseudonyms(self) -> Pseudonyms:
+        return Pseudonyms(self.log.students)
+
     def judged(self, attempt: Attempt, *, check_stability: bool = False) -> Judgement:
         known = attempt.judgement
         if known is None or (check_stability and known.compiles_and_fails and not known.stable):
-            problem, source = self.problems[attempt.problem_id], self.log.at(attempt.row).source
+            problem, source = self.problems[attempt.problem_id], self.source(attempt)
             known = self.judge.judge(problem, source, check_stability=check_stability)
             attempt.judgement = known
         return known
 
     def as_work(self, attempt: Attempt) -> Work:
-        submission = self.log.at(attempt.row)
         return Work(
             id=attempt.id,
-            student_id=submission.student_id,
+            student_id=self.log.at(attempt.row).student_id,
             problem_id=attempt.problem_id,
             moment=attempt.moment,
-            source=submission.source,
+            source=self.source(attempt),
             outcomes=stable_outcomes(self.judged(attempt, check_stability=True)),
         )
 

@@ -8,7 +8,9 @@ from pathlib import Path
 from misstep.core.errors import BadInput
 from misstep.core.records import JsonObject, digest
 from misstep.core.tables import Row, read_table
-from misstep.courses.codeinsight import cells, files
+from misstep.courses import cells
+from misstep.courses.codeinsight import files
+from misstep.courses.codeinsight.unittests import read_tests
 from misstep.courses.downloads import download, is_address
 from misstep.courses.records import CourseRules, Problem
 from misstep.courses.writing import Imported, new_folder, write_course
@@ -56,15 +58,14 @@ def import_codeinsight(source: str, out: Path, is_judgeable: Callable[[Problem],
 
 
 def read_problem(id: str, row: Row) -> Problem:
-    week = cells.read_id(row.get("week", ""))
     return Problem(
         id=id,
         name=row.get("question_name", "").strip(),
-        statement=_lines(row.get("question_text", "")).strip(),
+        statement=cells.read_lines(row.get("question_text", "")).strip(),
         topic=row.get("topic", "").strip(),
-        week=int(week) if week.isdecimal() and len(week) < 9 else None,
-        tests=cells.read_tests(row["question_unittests"]),
-        template=_lines(row["question_template"]),
+        week=cells.read_week(row.get("week", "")),
+        tests=read_tests(row["question_unittests"]),
+        template=cells.read_lines(row["question_template"]),
     )
 
 
@@ -106,19 +107,18 @@ class _Reader:
                 flaw = "problems with no template that can be filled in"
             self._problems[id] = None if flaw else problem
             self.counts.dropped.update([flaw] if flaw else [])
-        known, solution = self._problems[id], _lines(row.get("response_correct", ""))
+        known, solution = self._problems[id], cells.read_lines(row.get("response_correct", ""))
         if known and not known.solution and solution.strip():
             self._problems[id] = known.model_copy(update={"solution": solution})
 
     def _submission(self, row: Row, source: str, path: Path, number: int) -> JsonObject | None:
         student, problem = cells.read_id(row["student_id"]), cells.read_id(row["question_unittest_id"])
-        try:
-            time = cells.read_time(row["timestamp"])
-        except cells.MonthFirst:
+        time = cells.read_time(row["timestamp"], day_first=True)
+        if True not in cells.possible_orders(row["timestamp"]):
             raise BadInput(
                 f'{path}, row {number}: "{row["timestamp"]}" has its month first, and CodeInsight has the day first. '
                 "If a spreadsheet rewrote the dates, use the original file, or write them as 2023-10-06 19:30:47."
-            ) from None
+            )
         if row.get("response_type", "").strip().lower().startswith(_NOT_SUBMITTED):
             cause = "rows that are not submissions"
         elif not self._problems.get(problem):
@@ -134,7 +134,7 @@ class _Reader:
                 "student_id": student,
                 "problem_id": problem,
                 "submitted_at": time.isoformat(),
-                "source": _lines(source),
+                "source": cells.read_lines(source),
             }
         self.counts.dropped[cause] += 1
         return None
@@ -146,7 +146,3 @@ class _Reader:
         if passes != written:
             self.counts.remarks["pass values were repaired" if passes else "pass values are unknown"] += 1
         return {"id": str(self.counts.submissions), **submission, "pass": passes}
-
-
-def _lines(text: str) -> str:
-    return text.replace("\r\n", "\n")

@@ -7,8 +7,8 @@ from pathlib import Path
 from misstep.core.errors import BadInput
 from misstep.core.files import parse_json, read_text
 from misstep.core.tables import Row, read_table
+from misstep.courses.cells import read_id
 from misstep.courses.codeinsight import files
-from misstep.courses.codeinsight.cells import read_id
 from misstep.courses.codeinsight.importer import read_problem
 from misstep.courses.records import Test
 from misstep.interop.helm.instances import Attempt, Instance

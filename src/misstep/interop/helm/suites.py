@@ -14,6 +14,7 @@ from misstep.core.suite import Suite
 from misstep.core.track import SuiteRequest
 from misstep.courses.codeinsight.importer import RULES
 from misstep.courses.course import Course
+from misstep.courses.pseudonyms import Pseudonyms
 from misstep.courses.records import CourseRules, Problem
 from misstep.courses.rosters import read_roster
 from misstep.interop.helm import HELM_INSTANCES
@@ -72,9 +73,15 @@ def _suite(
     theirs |= {instance.target.problem.id: instance.target.problem for instance in instances}
     problems = {id: ours.get(id, problem) for id, problem in theirs.items()}
     judgeable = {id for id, problem in problems.items() if is_judgeable(problem)}
+    pseudonyms = Pseudonyms(each.student_id for each in instances if each.student_id)
     unjudged = [
         Work(
-            id=f"{each.id}/{n}", student_id=each.student_id, problem_id=problem.id, moment=n, source=source, outcomes=()
+            id=f"{each.id}/{n}",
+            student_id=each.student_id,
+            problem_id=problem.id,
+            moment=n,
+            source=pseudonyms.applied(source, problem, each.student_id),
+            outcomes=(),
         )
         for each in instances
         if each.student_id is not None

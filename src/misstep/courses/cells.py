@@ -1,0 +1,81 @@
+"""Reads ids, times and pass patterns from a table's cells, after whatever a spreadsheet did to them."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import lru_cache
+
+_NUMBER = re.compile(r"\d{1,400}(?:\.0*)?|[1-9](?:\.(\d{0,400}))?[eE]\+?(\d{1,3})")
+_DIGITS_IN_A_SPREADSHEET = 15
+_DAY_AND_MONTH = re.compile(r"\s*(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?:,? (\d\d?):(\d\d):(\d\d)$)?")
+_UNIX_TIME = re.compile(r"([12]\d{9})(?:(\d{3})|\.\d+)?")
+_LONGEST_TIME = 80
+
+
+def read_id(cell: str) -> str:
+    return re.sub(r"^(\d+)\.0$", r"\1", cell.strip()) if "." in cell else cell.strip()
+
+
+def read_lines(cell: str) -> str:
+    return cell.replace("\r\n", "\n")
+
+
+def read_week(cell: str) -> int | None:
+    week = re.search(r"\d{1,6}", cell)
+    return int(week[0]) if week else None
+
+
+@lru_cache(1 << 16)
+def read_passes(cell: str, tests: int) -> str | None:
+    """One digit a test, or None unless every digit is certain. Zeros that a number lost belong on the left."""
+    number = _NUMBER.fullmatch(cell.strip())
+    if not number:
+        return None
+    digits = str(int(Decimal(number[0])))
+    if digits.strip("01") or len(digits) > tests or (number[0].isdigit() and len(number[0]) > tests):
+        return None
+    if number[2]:
+        certain = len(number[1] or "") >= int(number[2]) and int(digits) < 2**53
+    elif "." in number[0]:
+        certain = int(digits) < 2**53
+    else:
+        rest = digits[_DIGITS_IN_A_SPREADSHEET:]
+        certain = not rest or "1" in rest or number[0].startswith("0")
+    return digits.zfill(tests) if certain else None
+
+
+def possible_orders(cell: str) -> set[bool]:
+    """The values of `day_first` under which this date exists."""
+    written = _DAY_AND_MONTH.match(cell)
+    if not written:
+        return {True, False}
+    first, second = int(written[1]), int(written[2])
+    return {day_first for day_first, month in ((True, second), (False, first)) if month <= 12} or {True, False}
+
+
+def read_time(cell: str, *, day_first: bool) -> datetime | None:
+    """`day_first` says how to read 6/10/23. A zone is folded into UTC."""
+    text, time = cell.strip(), None
+    with suppress(ValueError, OverflowError):
+        if (written := _DAY_AND_MONTH.match(text)) and written[4]:  # Read directly, since a log has millions.
+            first, second, year, hours, minutes, seconds = map(int, written.groups())
+            day, month = (first, second) if day_first else (second, first)
+            return datetime(year + 2000 * (year < 100), month, day, hours, minutes, seconds)
+        if unix := _UNIX_TIME.fullmatch(text):
+            time = datetime.fromtimestamp(float(text) / (1000 if unix[2] else 1), UTC)
+        with suppress(ValueError):
+            time = time or datetime.fromisoformat(text.upper())
+        time = time or _read_spelt_time(text, day_first=day_first and bool(written))
+        return time.astimezone(UTC).replace(tzinfo=None) if time and time.tzinfo else time
+    return None
+
+
+def _read_spelt_time(text: str, *, day_first: bool) -> datetime | None:
+    """None unless the text holds a whole date, since the parser would make up the rest."""
+    from dateutil.parser import parse
+
+    if len(text) > _LONGEST_TIME:
+        return None
+    one, other = (parse(text, dayfirst=day_first, default=datetime(1996 + 4 * n, 1 + 2 * n, 1 + n)) for n in (0, 1))
+    return one if one == other else None
