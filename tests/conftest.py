@@ -53,7 +53,7 @@ def can_judge():
 @pytest.fixture(scope="session")
 def data():
     if not os.environ.get("MISSTEP_TEST_DATA"):
-        pytest.skip("needs real data: set MISSTEP_TEST_DATA (see docs/development.md)")
+        pytest.skip("needs real data: set MISSTEP_TEST_DATA (see docs/architecture.md)")
     return Path(__file__).parents[1] / os.environ["MISSTEP_TEST_DATA"]
 
 

@@ -132,6 +132,28 @@ def staged(path: Path) -> Iterator[Path]:
         shutil.rmtree(holder, ignore_errors=True)
 
 
+def require_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInput(f"{folder} already exists, and is never overwritten. Choose another --out, or delete it.")
+    if folder.resolve() == Path.cwd():
+        raise BadInput("the output needs a folder of its own, not the current one. Choose another --out.")
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """An empty draft that becomes `folder`, unless something else has taken that place by then."""
+    require_unused(folder)
+    try:
+        with staged(folder) as draft:
+            draft.mkdir()
+            yield draft
+            if folder.is_dir():
+                folder.resolve().rmdir()
+    except OSError:
+        require_unused(folder)
+        raise
+
+
 def require_replaceable(path: Path, kind: type[Record]) -> None:
     """A command may replace its own earlier output, and no other file."""
     if not path.exists():

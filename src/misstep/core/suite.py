@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import R, encode, parse_record, read_header, read_lines, staged
+from misstep.core.files import R, encode, new_folder, parse_record, read_header, read_lines
 from misstep.core.records import FORMAT, Identified, Record
 
 TASKS = "tasks.jsonl"
@@ -82,14 +82,11 @@ class Suite:
         return cls(header, lines, folder)
 
     def save(self, folder: Path) -> "Suite":
-        require_unused(folder)
-        with staged(folder) as draft:
+        with new_folder(folder) as draft:
             for name, lines in self.lines.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 (draft / name).write_bytes(b"".join(line + b"\n" for line in lines))
             (draft / HEADER).write_bytes(encode(self.header, indent=2))
-            if folder.is_dir():
-                folder.resolve().rmdir()
         return replace(self, folder=folder)
 
     def records(self, kind: type[R], name: str) -> list[R]:
@@ -99,13 +96,6 @@ class Suite:
         """Looks records up by `ids`, given in the file's order. Parsing on demand keeps large suites small."""
         lines = dict(zip(ids, self.lines[name], strict=True))
         return lambda id: parse_record(kind, name, lines[id])
-
-
-def require_unused(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise BadInput(f"{folder} already exists, and is never overwritten. Choose another --out, or delete it.")
-    if folder.resolve() == Path.cwd():
-        raise BadInput("the output needs a folder of its own, not the current one. Choose another --out.")
 
 
 def _fingerprint(kind: str, lines: Mapping[str, Sequence[bytes]]) -> str:

@@ -11,12 +11,12 @@ from lzma import LZMAError
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import reading
+from misstep.core.files import new_folder, reading
 from misstep.core.records import JsonObject
 from misstep.core.text import as_text
 from misstep.courses.downloads import download, is_address
 from misstep.courses.records import CourseRules, Problem, Test
-from misstep.courses.writing import Imported, new_folder, write_course
+from misstep.courses.writing import Imported, write_course
 
 COMMIT = "78574f97d363ce7cdb908e40bed082500699955d"
 ARCHIVE = f"https://github.com/pmorvalho/C-Pack-IPAs/archive/{COMMIT}.tar.gz"

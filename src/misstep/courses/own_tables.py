@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Literal
 
 from misstep.core.errors import BadInput
-from misstep.core.files import parse_json, validate
+from misstep.core.files import new_folder, parse_json, validate
 from misstep.core.records import JsonObject
 from misstep.core.tables import Row, column_name, read_table
 from misstep.courses import cells
 from misstep.courses.records import CourseRules, Problem
-from misstep.courses.writing import Imported, new_folder, write_course
+from misstep.courses.writing import Imported, write_course
 
 DateOrder = Literal["day-first", "month-first"]
 

@@ -2,15 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import encode, encode_fields, staged
+from misstep.core.files import encode, encode_fields
 from misstep.core.records import JsonObject
-from misstep.core.suite import require_unused
 from misstep.courses.course import PROBLEMS, RULES, SUBMISSIONS
 from misstep.courses.records import CourseRules, Problem
 
@@ -25,16 +23,6 @@ class Imported:
     students: int = 0
     dropped: Counter[str] = field(default_factory=Counter)
     remarks: Counter[str] = field(default_factory=Counter)
-
-
-@contextmanager
-def new_folder(folder: Path) -> Iterator[Path]:
-    require_unused(folder)
-    with staged(folder) as draft:
-        draft.mkdir()
-        yield draft
-        if folder.is_dir():
-            folder.resolve().rmdir()
 
 
 def write_course(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from misstep.core.errors import BadInput
+from misstep.core.files import new_folder
 from misstep.core.records import JsonObject, digest
 from misstep.core.tables import Row, read_table
 from misstep.courses import cells
@@ -13,7 +14,7 @@ from misstep.courses.codeinsight import files
 from misstep.courses.codeinsight.unittests import read_tests
 from misstep.courses.downloads import download, is_address
 from misstep.courses.records import CourseRules, Problem
-from misstep.courses.writing import Imported, new_folder, write_course
+from misstep.courses.writing import Imported, write_course
 
 RULES = CourseRules(
     name="codeinsight", language="cpp", compile_flags=("-std=c++11",), compare="trimmed", cpu_seconds=10

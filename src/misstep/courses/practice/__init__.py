@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+from misstep.core.files import new_folder
 from misstep.core.records import JsonObject
 from misstep.courses.records import CourseRules, Problem, Test
-from misstep.courses.writing import Imported, new_folder, write_course
+from misstep.courses.writing import Imported, write_course
 
 RULES = CourseRules(
     name="practice course",
