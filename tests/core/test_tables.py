@@ -53,3 +53,9 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns():
 def test_a_table_that_cannot_be_read_says_why(data, name, message):
     with pytest.raises(BadInput, match=message):
         read(data, name)
+
+
+@pytest.mark.parametrize(("text", "cell"), [('a, b\n1, "x, y"\n', "x, y"), ("a,b\n1,  *\n", "  *")])
+def test_a_space_after_a_separator_is_kept_unless_the_header_has_one(text, cell):
+    Path("t.csv").write_text(text)
+    assert [row["b"] for _, row in read_table(Path("t.csv"), ["a", "b"])] == [cell]

@@ -121,6 +121,7 @@ def test_merged_cells_and_a_list_of_tests_give_the_same_problems():
         ({"work": [WORK[0] | {"Handed in": "15/10/2023"}, WORK[0] | {"Handed in": "10/15/2023"}]}, "row 3.*other way"),
         ({"work": [WORK[0] | {"Handed in": "Monday"}]}, 'row 2: "Monday" is neither a time'),
         ({"work": [WORK[0] | {"Exercise": 9}]}, "not in the problems table"),
+        ({"work": [WORK[0] | {"Student No.": "2.01E+06"}]}, "rounded the id"),
         ({"work": [WORK[0] | {"id": 1}] * 2}, "used twice"),
         ({"problems": [PROBLEMS[0], PROBLEMS[1] | {"Text": "Other."}]}, "row 3: the statement"),
         ({"problems": [PROBLEMS[0] | {"test_code": "f();"}]}, "a template"),
@@ -145,7 +146,8 @@ def test_a_missing_column_is_named():
 
 
 @pytest.mark.parametrize(
-    "cell", ["1696620600", "1696620600000", "2023-10-06T21:30+02:00", "2023/10/06 19:30", "6 Oct 2023 7:30 pm"]
+    "cell",
+    ["45205.8125", "1696620600", "1696620600000", "2023-10-06T21:30+02:00", "2023/10/06 19:30", "6 Oct 2023 7:30 pm"],
 )
 def test_times_that_need_no_order(cell):
     assert read_time(cell, day_first=True) == read_time(cell, day_first=False) == datetime(2023, 10, 6, 19, 30)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from misstep.core.errors import BadInput
@@ -95,7 +95,11 @@ def _under_each_separator(path: Path) -> Iterator[_Cells]:
     def cells(separator: str) -> _Cells:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
             lines = iter(partial(file.readline, MAX_LINE_BYTES + 1), "")
-            yield from csv.reader(lines, delimiter=separator, strict=True)
+            opening = list(islice(lines, MAX_ROWS_ABOVE_HEADER))
+            # A space after a separator is part of a cell, unless the file was typed with one after each.
+            first = [line for line in opening if separator in line][:2]
+            is_spaced = all(line.count(separator) == line.count(f"{separator} ") for line in first)
+            yield from csv.reader(chain(opening, lines), delimiter=separator, skipinitialspace=is_spaced, strict=True)
 
     csv.field_size_limit(MAX_LINE_BYTES)
     return map(cells, _SEPARATORS)

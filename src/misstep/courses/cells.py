@@ -2,19 +2,27 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
+from unicodedata import normalize
 
 _NUMBER = re.compile(r"\d{1,400}(?:\.0*)?|[1-9](?:\.(\d{0,400}))?[eE]\+?(\d{1,3})")
 _DIGITS_IN_A_SPREADSHEET = 15
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?:,? (\d\d?):(\d\d):(\d\d)$)?")
 _UNIX_TIME = re.compile(r"([12]\d{9})(?:(\d{3})|\.\d+)?")
+_SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}(?:\.\d+)?")
 _LONGEST_TIME = 80
 
 
 def read_id(cell: str) -> str:
-    return re.sub(r"^(\d+)\.0$", r"\1", cell.strip()) if "." in cell else cell.strip()
+    text = normalize("NFKC", cell).strip()
+    return re.sub(r"^(\d+)\.0+$", r"\1", text) if "." in text else text
+
+
+def is_rounded(id: str) -> bool:
+    """Whether a spreadsheet wrote this id as 2.01E+06, which can make two ids one."""
+    return "+" in id and bool(_NUMBER.fullmatch(id))
 
 
 def read_lines(cell: str) -> str:
@@ -62,6 +70,8 @@ def read_time(cell: str, *, day_first: bool) -> datetime | None:
             first, second, year, hours, minutes, seconds = map(int, written.groups())
             day, month = (first, second) if day_first else (second, first)
             return datetime(year + 2000 * (year < 100), month, day, hours, minutes, seconds)
+        if _SPREADSHEET_DAYS.fullmatch(text):
+            return datetime(1899, 12, 30) + timedelta(seconds=round(86400 * float(text)))
         if unix := _UNIX_TIME.fullmatch(text):
             time = datetime.fromtimestamp(float(text) / (1000 if unix[2] else 1), UTC)
         with suppress(ValueError):

@@ -48,7 +48,15 @@ class _Columns:
             if chosen is None:
                 chosen = {name: next((form for form in names(name) if form in row), "") for name in ours}
                 self.unseen = {form: typed for form, typed in self.unseen.items() if form not in row}
+            if rounded := [
+                id for name in chosen if name.endswith("id") and cells.is_rounded(id := row.get(chosen[name], ""))
+            ]:
+                raise BadInput(
+                    f'{path}, row {number}: a spreadsheet rounded the id "{rounded[0]}". Save that column as text.'
+                )
             yield number, {name: row[form] if form else "" for name, form in chosen.items()}
+        if chosen is None:
+            raise BadInput(f"{path} has no rows below its header.")
 
 
 def import_tables(
@@ -140,7 +148,7 @@ def _read_submissions(
 ) -> Iterator[JsonObject]:
     loosely = {id.casefold(): problem for id, problem in problems.items()}
     spellings: dict[str, str] = {}
-    ids = set()
+    ids, unknown = set(), ""
     for number, row in rows:
         where, student, problem_id = (
             f"{path}, row {number}",
@@ -152,7 +160,8 @@ def _read_submissions(
             counts.dropped["rows with no code"] += 1
             continue
         if not problem:
-            counts.dropped["rows at a problem that is not in the problems table"] += 1
+            unknown = unknown or f'rows at a problem that is not in the problems table, such as "{problem_id[:40]}"'
+            counts.dropped[unknown] += 1
             continue
         time, order = cells.read_time(row["submitted_at"], day_first=day_first), cells.read_id(row["order"])
         if not student:
