@@ -7,7 +7,8 @@ from decimal import Decimal
 from functools import lru_cache
 from unicodedata import normalize
 
-_NUMBER = re.compile(r"\d{1,400}(?:\.0*)?|[1-9](?:\.(\d{0,400}))?[eE]\+?(\d{1,3})")
+_NUMBER = re.compile(r"\d{1,400}(?:\.0{0,2})?|[1-9](?:\.(\d{0,400}))?[eE]\+?(\d{1,3})")
+_IN_THOUSANDS = re.compile(r"\d{1,3}(?:(?:[,\s]\d{3})+|(?:\.\d{3}){2,})")
 _DIGITS_IN_A_SPREADSHEET = 15
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?:,? (\d\d?):(\d\d):(\d\d)$)?")
 _UNIX_TIME = re.compile(r"([12]\d{9})(?:(\d{3})|\.\d+)?")
@@ -37,7 +38,8 @@ def read_week(cell: str) -> int | None:
 @lru_cache(1 << 16)
 def read_passes(cell: str, tests: int) -> str | None:
     """One digit a test, or None unless every digit is certain. Zeros that a number lost belong on the left."""
-    number = _NUMBER.fullmatch(cell.strip())
+    text = cell.strip()
+    number = _NUMBER.fullmatch(re.sub(r"\D", "", text) if _IN_THOUSANDS.fullmatch(text) else text)
     if not number:
         return None
     digits = str(int(Decimal(number[0])))
