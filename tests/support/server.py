@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,13 +12,23 @@ INPUT_TOKENS, OUTPUT_TOKENS = 1000, 100
 
 @dataclass
 class Say:
-    """Text, or calls of `probe`, or with `status` an error."""
+    """Text, calls of `probe`, a `shell` command for a harness, or with `status` an error.
+
+    `breaks` ends the connection "before" the reply or "midway", or puts an "error" event there. `midway` is called
+    when half of the reply has been sent.
+    """
 
     text: str = ""
     probes: list = field(default_factory=list)
+    shell: str | None = None
     status: int = 200
     cut_off: bool = False
+    refuses: bool = False
     error_code: str | None = None
+    headers: dict = field(default_factory=lambda: {"retry-after-ms": "1"})
+    has_usage: bool = True
+    breaks: str | None = None
+    midway: Callable = lambda: None
 
 
 @dataclass
@@ -36,14 +47,18 @@ class Request:
         return content if isinstance(content, str) else content[0]["text"]
 
     @property
-    def probe_results(self):
+    def tool_results(self):
         results = []
         for message in self._messages:
-            if message.get("role") == "tool" or message.get("type") == "function_call_output":
+            if message.get("role") == "tool" or message.get("type", "").endswith("_call_output"):
                 results.append(message.get("content") or message["output"])
             elif isinstance(message.get("content"), list):
                 results += [part["content"] for part in message["content"] if part["type"] == "tool_result"]
-        return [json.loads(result if isinstance(result, str) else result[0]["text"]) for result in results]
+        return [result if isinstance(result, str) else "".join(p["text"] for p in result) for result in results]
+
+    @property
+    def probe_results(self):
+        return [json.loads(result) for result in self.tool_results]
 
 
 class ModelServer(ThreadingHTTPServer):
@@ -80,31 +95,61 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(self.path.partition("?")[0], {k.lower(): v for k, v in self.headers.items()}, body)
         self.server.requests.append(request)
         say = self.server.script(request)
-        calls = {f"call_{len(request.probe_results)}_{n}": probe for n, probe in enumerate(say.probes)}
+        if say.breaks == "before":
+            self.close_connection = True
+            return
+        whole, as_events = _FORMS[request.path]
         if say.status != 200:
             reply = {"type": "error", "error": {"type": "error", "message": say.text, "code": say.error_code}}
         else:
-            reply = _FORMS[request.path](say, calls, body["model"])
+            reply = whole(say, _calls(say, request), body["model"]) | ({} if say.has_usage else {"usage": None})
         streams = body.get("stream") and say.status == 200
-        data = (_anthropic_events(reply) if streams else json.dumps(reply)).encode()
+        parts = [_event(event) for event in as_events(reply)] if streams else list(json.dumps(reply))
+        first, rest = parts[: len(parts) // 2], parts[len(parts) // 2 :]
+        if say.breaks == "error":
+            rest = [_event({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}})]
+        first, rest = "".join(first).encode(), "".join(rest).encode()
         self.send_response(say.status)
         self.send_header("content-type", "text/event-stream" if streams else "application/json")
-        self.send_header("content-length", str(len(data)))
-        self.send_header("retry-after-ms", "1")
+        for name, value in {"content-length": len(first) + len(rest), **say.headers}.items():
+            self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(data)
+        self.wfile.write(first)
+        self.wfile.flush()
+        say.midway()
+        self.close_connection |= say.breaks == "midway"
+        self.wfile.write(b"" if say.breaks == "midway" else rest)
 
 
-def _arguments(probe):
-    return probe if isinstance(probe, str) else json.dumps(probe)
+def _calls(say, request):
+    """Each call's id, tool and arguments. Codex offers some models its shell inside a JavaScript tool."""
+    calls = [("probe", probe) for probe in say.probes]
+    if say.shell and request.path == "/v1/messages":
+        calls.append(("Bash", {"command": say.shell}))
+    elif say.shell and '"name": "exec"' in json.dumps(request.body):
+        calls.append(("exec", f"text(await tools.exec_command({json.dumps({'cmd': say.shell})}))"))
+    elif say.shell:
+        calls.append(("exec_command", {"cmd": say.shell}))
+    return [(f"call_{len(request.tool_results)}_{n}", *call) for n, call in enumerate(calls)]
+
+
+def _arguments(given):
+    return given if isinstance(given, str) else json.dumps(given)
+
+
+def _event(event):
+    if isinstance(event, str):
+        return f"data: {event}\n\n"
+    return (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
 
 
 def _chat(say, calls, model):
     tools = [
-        {"id": id, "type": "function", "function": {"name": "probe", "arguments": _arguments(probe)}}
-        for id, probe in calls.items()
+        {"id": id, "type": "function", "function": {"name": name, "arguments": _arguments(given)}}
+        for id, name, given in calls
     ]
-    message = {"role": "assistant", "content": say.text or None} | ({"tool_calls": tools} if tools else {})
+    words = {"content": None, "refusal": say.text} if say.refuses else {"content": say.text or None}
+    message = {"role": "assistant", **words} | ({"tool_calls": tools} if tools else {})
     reason = "length" if say.cut_off else "tool_calls" if tools else "stop"
     return {
         "id": "chat",
@@ -116,38 +161,62 @@ def _chat(say, calls, model):
     }
 
 
+def _chat_events(reply):
+    [choice], chunk = reply["choices"], reply | {"object": "chat.completion.chunk", "usage": None}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": choice["message"]}]},
+        chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]},
+        chunk | {"choices": [], "usage": reply["usage"]},
+        "[DONE]",
+    ]
+
+
 def _responses(say, calls, model):
     text = {"type": "output_text", "text": say.text, "annotations": []}
+    content = [{"type": "refusal", "refusal": say.text} if say.refuses else text]
     output = [
-        {"type": "function_call", "id": f"fc_{id}", "call_id": id, "name": "probe", "arguments": _arguments(probe)}
-        for id, probe in calls.items()
-    ] or [{"type": "message", "id": "msg", "role": "assistant", "status": "completed", "content": [text]}]
+        {"type": "custom_tool_call", "call_id": id, "name": name, "input": given}
+        if name == "exec"
+        else {"type": "function_call", "id": f"fc_{id}", "call_id": id, "name": name, "arguments": _arguments(given)}
+        for id, name, given in calls
+    ] or [{"type": "message", "id": "msg", "role": "assistant", "status": "completed", "content": content}]
     return {
         "id": "resp",
         "object": "response",
         "created_at": 1790000000,
-        "status": "completed",
+        "status": "incomplete" if say.cut_off else "completed",
+        "incomplete_details": {"reason": "max_output_tokens"} if say.cut_off else None,
         "model": model,
         "output": output,
         "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS, "total_tokens": 1100},
     }
 
 
+def _responses_events(reply):
+    return [
+        {"type": "response.created", "response": reply | {"output": [], "usage": None, "incomplete_details": None}},
+        *({"type": "response.output_item.done", "item": item} for item in reply["output"]),
+        {"type": f"response.{reply['status']}", "response": reply},
+    ]
+
+
 def _anthropic(say, calls, model):
-    content = [{"type": "tool_use", "id": id, "name": "probe", "input": probe} for id, probe in calls.items()]
+    content = [{"type": "tool_use", "id": id, "name": name, "input": given} for id, name, given in calls]
+    usual = "tool_use" if content else "end_turn"
     return {
         "id": "msg",
         "type": "message",
         "role": "assistant",
         "model": model,
         "content": content or [{"type": "text", "text": say.text}],
-        "stop_reason": "max_tokens" if say.cut_off else "tool_use" if content else "end_turn",
+        "stop_reason": "max_tokens" if say.cut_off else "refusal" if say.refuses else usual,
         "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
     }
 
 
 def _anthropic_events(message):
-    events = [{"type": "message_start", "message": message | {"content": [], "stop_reason": None}}]
+    opening = {"content": [], "stop_reason": None, "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": 1}}
+    events = [{"type": "message_start", "message": message | opening}]
     for index, block in enumerate(message["content"]):
         if block["type"] == "text":
             empty, delta = {"text": ""}, {"type": "text_delta", "text": block["text"]}
@@ -158,9 +227,13 @@ def _anthropic_events(message):
             {"type": "content_block_delta", "index": index, "delta": delta},
             {"type": "content_block_stop", "index": index},
         ]
-    ending = {"type": "message_delta", "delta": {"stop_reason": message["stop_reason"]}, "usage": message["usage"]}
-    events += [ending, {"type": "message_stop"}]
-    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    usage = {"output_tokens": OUTPUT_TOKENS}
+    ending = {"type": "message_delta", "delta": {"stop_reason": message["stop_reason"]}, "usage": usage}
+    return [*events, ending, {"type": "message_stop"}]
 
 
-_FORMS = {"/v1/chat/completions": _chat, "/v1/responses": _responses, "/v1/messages": _anthropic}
+_FORMS = {
+    "/v1/chat/completions": (_chat, _chat_events),
+    "/v1/responses": (_responses, _responses_events),
+    "/v1/messages": (_anthropic, _anthropic_events),
+}

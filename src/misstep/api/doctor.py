@@ -12,7 +12,10 @@ from misstep.core.errors import MisstepError, Unfinished
 from misstep.core.machine import Machine
 from misstep.courses.records import CourseRules, Language, PublicProblem, Test
 from misstep.judge.judge import Judge
+from misstep.predictors.agents.harnesses import HARNESSES, Harness
+from misstep.predictors.agents.predictor import installed_version, require_sandbox, try_harness
 from misstep.predictors.servers import ANTHROPIC, OPENAI, Vendor
+from misstep.sandbox.bubblewrap import find_bubblewrap
 from misstep.sandbox.sandbox import require_confinement
 
 _INTRUDER = """#include <stdio.h>
@@ -42,16 +45,34 @@ def doctor() -> list[Check]:
         _attempt("sandbox", lambda: f"Landlock version {require_confinement()}, seccomp and resource limits"),
         _attempt("C++ courses", partial(_try_judging, "cpp")),
         _attempt("C courses", partial(_try_judging, "c")),
+        *_agent_checks(),
         _key("Anthropic models", ANTHROPIC),
         _key("OpenAI models", OPENAI),
     ]
 
 
-def _attempt(name: str, check: Callable[[], str]) -> Check:
+def _attempt(name: str, check: Callable[[], str], *, optional: bool = False) -> Check:
     try:
-        return Check(name, True, check())
+        return Check(name, True, check(), optional)
     except MisstepError as error:
-        return Check(name, False, str(error))
+        return Check(name, False, str(error), optional)
+
+
+def _agent_checks() -> list[Check]:
+    return [
+        _attempt("agents' sandbox", _try_bubblewrap, optional=True),
+        *(_attempt(harness.title, partial(_try_harness, harness), optional=True) for harness in HARNESSES.values()),
+    ]
+
+
+def _try_bubblewrap() -> str:
+    require_sandbox()
+    return f"bubblewrap ({find_bubblewrap()}) ran a test command"
+
+
+def _try_harness(harness: Harness) -> str:
+    try_harness(harness)
+    return f"{installed_version(harness)}; it ran a shell command in the sandbox, for a scripted model"
 
 
 def _try_judging(language: Language) -> str:

@@ -1,24 +1,27 @@
 """Running predictors, grading outside replies, and reading scores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypedDict, Unpack, get_args
 
-from misstep.api.predictors import ModelOptions, pair_up
+from misstep.api.costs import Estimate, Plan, Prices, apply_own_price, endpoint_of, estimate, open_budget
+from misstep.api.predictors import ANY_MODEL, ModelOptions, Spec, pair_up
 from misstep.api.suites import Place, open_track, require_options_apply, use_codebert, view_for
 from misstep.core.errors import BadInput, Unfinished
 from misstep.core.machine import Machine
-from misstep.core.predictor import Predictor
+from misstep.core.predictor import Effort
 from misstep.core.records import History
 from misstep.core.run import HEADER, Run, find_runs
 from misstep.core.runner import finish
+from misstep.core.spending import Budget
 from misstep.core.suite import Suite
-from misstep.core.track import Track
 from misstep.predictors import outside
-from misstep.predictors.own import OwnPredictor
+from misstep.predictors.prices import Price
 from misstep.report.scores import RunScores, score_all
 
 MAX_REPEATS = 1000
+
+Suites = Suite | Place | Sequence[Suite | Place]
 
 
 class IncompleteRuns(Unfinished):
@@ -29,9 +32,56 @@ class IncompleteRuns(Unfinished):
         self.scores = scores
 
 
+class RunOptions(TypedDict, total=False):
+    """The options of `misstep run`, with the same defaults.
+
+    `controls` runs all three histories. `codebert` adds `codebert_similarity`, and may name another encoder.
+    `price` is dollars a million tokens, as `(input, output)` or `(input, output, cached)`, or those by model.
+    `time_limit` is in seconds.
+    """
+
+    out: Place
+    probes: int | Sequence[int]
+    history: History
+    controls: bool
+    codebert: bool | str
+    repeats: int
+    base_url: str | None
+    temperature: float | None
+    max_tokens: int | None
+    effort: Effort | None
+    concurrency: int | None
+    price: Prices | None
+    time_limit: float | None
+    mounts: Sequence[Place]
+    agent_model: str | None
+    machine: Machine | None
+
+
 def run(
-    suites: Suite | Place | Sequence[Suite | Place],
-    predictors: str | OwnPredictor | Sequence[str | OwnPredictor],
+    suites: Suites, predictors: Spec | Sequence[Spec], *, max_cost: float | None = None, **options: Unpack[RunOptions]
+) -> list[RunScores]:
+    """Runs every predictor on every suite at every probe budget, resuming whatever `out` already holds.
+
+    `max_cost` is in dollars, for all these runs together, and counts what they have cost before.
+    """
+    plans = _plan(suites, predictors, False, **options)
+    return _finish_all(plans, open_budget(plans, max_cost))
+
+
+def dry_run(
+    suites: Suites, predictors: Spec | Sequence[Spec], *, max_cost: float | None = None, **options: Unpack[RunOptions]
+) -> list[Estimate]:
+    """What `run` would still have to do, and its likely cost. Nothing is sent or written."""
+    plans = _plan(suites, predictors, True, **options)
+    open_budget(plans, max_cost)
+    return [estimate(plan) for plan in plans]
+
+
+def _plan(
+    suites: Suites,
+    predictors: Spec | Sequence[Spec],
+    is_dry_run: bool,
     *,
     out: Place = "runs",
     probes: int | Sequence[int] = 0,
@@ -39,39 +89,34 @@ def run(
     controls: bool = False,
     codebert: bool | str = False,
     repeats: int = 1,
-    base_url: str | None = None,
-    temperature: float | None = None,
-    max_tokens: int | None = None,
-    concurrency: int | None = None,
+    price: Prices | None = None,
+    mounts: Sequence[Place] = (),
     machine: Machine | None = None,
-) -> list[RunScores]:
-    """Runs every predictor on every suite at every probe budget, resuming whatever `out` already holds.
-
-    `controls` runs all three histories. `codebert` adds `codebert_similarity`, and may name another encoder.
-    """
+    **for_models: Any,
+) -> list[Plan]:
     if controls and history != "own":
         raise BadInput("--controls runs all three histories. Leave out --history.")
     if not 1 <= repeats <= MAX_REPEATS:
         raise BadInput(f"--repeats must be from 1 to {MAX_REPEATS:,}.")
-    options = ModelOptions(base_url, temperature, max_tokens, concurrency)
+    prices = {} if price is None else price if isinstance(price, Mapping) else {ANY_MODEL: price}
+    options = ModelOptions(
+        **for_models,
+        prices={model: Price.of(rates) for model, rates in prices.items()},
+        mounts=[Path(path) for path in _several(mounts, "path")] if mounts else [],
+        is_dry_run=is_dry_run,
+    )
     tracks = [open_track(suite, machine or Machine()) for suite in _several(suites, "suite")]
     budgets = _several(probes, "probe budget")
     histories = get_args(History) if controls else [history]
     require_options_apply(tracks, any(budgets), histories[-1])
     use_codebert(tracks, codebert)
-    return _finish_all(
-        [
-            (
-                Run.plan(Path(out), track, predictor, view_for(track, budget, shown), repeats),
-                track,
-                predictor,
-            )
-            for spec in _several(predictors, "predictor")
-            for track, predictor in pair_up(spec, tracks, options)
-            for budget in budgets
-            for shown in histories
-        ]
+    plans = (
+        Plan(Run.plan(Path(out), track, predictor, view_for(track, budget, shown), repeats), track, predictor)
+        for track, predictor in pair_up(_several(predictors, "predictor"), tracks, options, Path(out))
+        for budget in budgets
+        for shown in histories
     )
+    return list({plan.run.folder: plan for plan in plans}.values())
 
 
 def grade(
@@ -91,7 +136,8 @@ def grade(
     texts = outside.read_replies(Path(replies), track.students())
     name = name or Path(replies).resolve().name.removesuffix(".gz").removesuffix(".jsonl")
     predictor = outside.as_predictor(name, texts, shareable=track.suite.header.shareable)
-    return _finish_all([(Run.plan(Path(out), track, predictor, view_for(track, 0, history), 1), track, predictor)])[0]
+    planned = Run.plan(Path(out), track, predictor, view_for(track, 0, history), 1)
+    return _finish_all([Plan(planned, track, predictor)], Budget())[0]
 
 
 def read_scores(runs: Place | Sequence[Place] = "runs") -> list[RunScores]:
@@ -99,16 +145,16 @@ def read_scores(runs: Place | Sequence[Place] = "runs") -> list[RunScores]:
     return score_all(find_runs([Path(place) for place in _several(runs, "folder of runs")]))
 
 
-def _finish_all(plans: Sequence[tuple[Run, Track, Predictor]]) -> list[RunScores]:
-    """One run's failure does not stop the others."""
-    distinct = {plan[0].folder: plan for plan in plans}
+def _finish_all(plans: Sequence[Plan], budget: Budget) -> list[RunScores]:
+    """One run's failure does not stop the others, and those that are free go on when the money is spent."""
     stopped: dict[str, list[str]] = {}
-    for planned, track, predictor in distinct.values():
+    for plan in plans:
         try:
-            finish(planned, track, predictor)
+            apply_own_price(plan)
+            finish(*plan, budget if endpoint_of(plan.predictor) else None)
         except Unfinished as cause:
-            stopped.setdefault(str(cause), []).append(predictor.name)
-    scores = score_all(Run.open(folder) for folder in distinct if (folder / HEADER).exists())
+            stopped.setdefault(str(cause), []).append(plan.predictor.name)
+    scores = score_all(Run.open(plan.run.folder) for plan in plans if (plan.run.folder / HEADER).exists())
     if stopped:
         causes = [f"{', '.join(dict.fromkeys(names))} did not finish: {cause}" for cause, names in stopped.items()]
         raise IncompleteRuns(causes, scores)

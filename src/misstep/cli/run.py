@@ -1,5 +1,6 @@
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -29,8 +30,8 @@ def run(
             "-p",
             "--predictor",
             metavar="PREDICTOR",
-            help="A baseline (such as bayes, ideal, habits, classmates, correct), anthropic:MODEL, openai:MODEL "
-            "or py:MODULE:NAME. Repeat for more.",
+            help="A baseline (such as bayes, ideal, habits, classmates, correct), anthropic:MODEL, openai:MODEL, "
+            "claude-code:MODEL, codex:MODEL, cmd:COMMAND or py:MODULE:NAME. Repeat for more.",
         ),
     ],
     probes: Annotated[str, typer.Option(metavar="N[,N]", help="Probe budgets, for subtraction.")] = "0",
@@ -43,7 +44,31 @@ def run(
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="Another server, such as a local one.")] = None,
     temperature: Annotated[float | None, typer.Option(metavar="T", help="[default: the server's]")] = None,
     max_tokens: Annotated[int | None, typer.Option(metavar="N", help="[default: the server's]")] = None,
-    concurrency: Annotated[int | None, typer.Option(metavar="N", help="Calls at once.  [default: 8; py: 1]")] = None,
+    effort: Annotated[
+        Literal["low", "medium", "high", "xhigh", "max"] | None,
+        typer.Option(help="Reasoning effort.  [default: high for Claude Code and Codex; else the server's]"),
+    ] = None,
+    concurrency: Annotated[
+        int | None, typer.Option(metavar="N", help="Tasks at once.  [default: 8; agents: 4; py: 1]")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show a prompt, the calls and their likely cost, and send nothing.")
+    ] = False,
+    max_cost: Annotated[
+        float | None, typer.Option(metavar="DOLLARS", help="Stop when these runs have cost this much, all told.")
+    ] = None,
+    price: Annotated[
+        list[str] | None, typer.Option(metavar="[MODEL=]IN,OUT", help="Dollars a million tokens. Repeat for more.")
+    ] = None,
+    time_limit: Annotated[
+        str | None, typer.Option(metavar="TIME", help="An agent's time a task: 90s, 10m or 1h.  [default: 30m]")
+    ] = None,
+    mount: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="An agent's own files, read-only. Repeat for more.")
+    ] = None,
+    agent_model: Annotated[
+        str | None, typer.Option(metavar="PROVIDER:MODEL", help="The model that a cmd: agent may call.")
+    ] = None,
     jobs: Jobs = None,
     sandbox: Sandbox = "landlock",
     no_cache: NoCache = False,
@@ -54,20 +79,39 @@ def run(
         budgets = [int(budget) for budget in probes.split(",")]
     except ValueError:
         raise misstep.BadInput(f'--probes takes whole numbers, such as 0,10, and not "{probes}".') from None
-    show_scores(
-        lambda: misstep.run(
-            suites,
-            predictors,
-            out=out,
-            probes=budgets,
-            history=history,
-            controls=controls,
-            codebert=codebert_model or codebert,
-            repeats=repeats,
-            base_url=base_url,
-            temperature=temperature,
-            max_tokens=max_tokens,
-            concurrency=concurrency,
-            machine=machine(jobs, sandbox, no_cache, cluster),
-        )
-    )
+    options: misstep.RunOptions = {
+        "out": out,
+        "probes": budgets,
+        "history": history,
+        "controls": controls,
+        "codebert": codebert_model or codebert,
+        "repeats": repeats,
+        "base_url": base_url,
+        "temperature": temperature,
+        "max_tokens": max_tokens,
+        "effort": effort,
+        "concurrency": concurrency,
+        "price": dict(map(_price, price or [])),
+        "time_limit": None if time_limit is None else seconds(time_limit),
+        "mounts": mount or [],
+        "agent_model": agent_model,
+        "machine": machine(jobs, sandbox, no_cache, cluster),
+    }
+    if dry_run:
+        print(misstep.as_dry_run(misstep.dry_run(suites, predictors, max_cost=max_cost, **options)))
+    else:
+        show_scores(lambda: misstep.run(suites, predictors, max_cost=max_cost, **options))
+
+
+def seconds(time: str) -> float:
+    if not (found := re.fullmatch(r"\s*([0-9]*\.?[0-9]+)\s*(s|m|min|h|)\s*", time)):
+        raise misstep.BadInput(f'--time-limit takes a time such as 90s, 10m or 1h, and not "{time}".')
+    return float(found[1]) * {"m": 60, "min": 60, "h": 3600}.get(found[2], 1)
+
+
+def _price(text: str) -> tuple[str, list[float]]:
+    model, _, rates = text.rpartition("=")
+    try:
+        return model, [float(rate) for rate in rates.split(",")]
+    except ValueError:
+        raise misstep.BadInput(f'--price takes dollars a million tokens, such as 3,15, and not "{text}".') from None

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from misstep.core.records import Answer, Identified, JsonObject
+from misstep.core.spending import Meter
+
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
 
 
 class Oracle(Protocol):
@@ -24,12 +27,22 @@ class Oracle(Protocol):
 
 
 @dataclass(frozen=True)
+class AnswerFile:
+    """The file in which an agent leaves its answer, what it is told to put there, and how that becomes a reply."""
+
+    name: str = "answer.txt"
+    holds: str = "your answer, in the form that is asked for above"
+    as_reply: Callable[[str], str] = field(default=str, repr=False)
+
+
+@dataclass(frozen=True)
 class Brief:
     """One task as a predictor sees it. It holds no key and no other task."""
 
     task: Identified
     write_prompt: Callable[[], str] = field(repr=False)
     oracle: Oracle | None = None
+    answer_file: AnswerFile = field(default_factory=AnswerFile)
 
     @property
     def prompt(self) -> str:
@@ -57,7 +70,7 @@ class Predictor(Protocol):
     def costly(self) -> bool:
         """Whether it reads the prompt, and a lost reply would cost money or time."""
 
-    def start(self) -> AbstractContextManager[Predict]:
+    def start(self, meter: Meter) -> AbstractContextManager[Predict]:
         """Leaving the context abandons whatever is under way."""
 
 
@@ -73,5 +86,5 @@ class FunctionPredictor:
     costly: bool = False
 
     @contextmanager
-    def start(self) -> Iterator[Predict]:
+    def start(self, meter: Meter) -> Iterator[Predict]:
         yield self.predict

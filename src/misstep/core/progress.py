@@ -1,5 +1,6 @@
 """Progress on stderr: a live bar on a terminal, a line now and then in a log, nothing for quick work."""
 
+import math
 import sys
 import threading
 import time
@@ -21,6 +22,7 @@ class Progress:
         self._spent: float | None = None
         self._unpriced = False
         self._started = time.monotonic()
+        self._last_notice: dict[str, float] = {}
         self._ended = threading.Event()
         self._painter = threading.Thread(target=self._paint, daemon=True) if machine.progress else None
 
@@ -42,6 +44,13 @@ class Progress:
             self._unpriced = True
         else:
             self._spent = (self._spent or 0.0) + cost
+
+    def notice(self, text: str, topic: str) -> None:
+        """Many tasks meet the same trouble at once, so a topic gets a line only now and then."""
+        now = time.monotonic()
+        if self._painter and now - self._last_notice.get(topic, -math.inf) >= _SECONDS_BETWEEN_LOG_LINES:
+            self._last_notice[topic] = now
+            print(f"{self._title}: {printable(text)}", file=sys.stderr, flush=True)
 
     def _status(self) -> str:
         parts = [f"{self._done:,}/{self._total:,}"]

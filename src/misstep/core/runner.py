@@ -13,12 +13,13 @@ from misstep.core.predictor import Predict, Predictor
 from misstep.core.progress import Progress
 from misstep.core.records import Reply, SavedGrade
 from misstep.core.run import Run, RunWriter
+from misstep.core.spending import Budget, Meter, metering
 from misstep.core.track import Grader, Track
 
 FAILURES_IN_A_ROW = 10
 
 
-def finish(run: Run, track: Track, predictor: Predictor) -> None:
+def finish(run: Run, track: Track, predictor: Predictor, budget: Budget | None = None) -> None:
     """Asks for each missing reply and grades each ungraded one, or raises `Unfinished`."""
     wanted = [(task, repeat) for repeat in range(run.header.repeats) for task in track.students()]
     if run.has_current_grades() and {(g.task, g.repeat) for g in run.grades()}.issuperset(wanted):
@@ -33,17 +34,17 @@ def finish(run: Run, track: Track, predictor: Predictor) -> None:
         progress = stack.enter_context(
             Progress(f"{predictor.name} on {run.header.suite.kind}", len(wanted), track.machine, len(graded))
         )
-        if predictor.costly:
-            for reply in replies.values():
-                progress.spend(reply.cost)
+        meter = stack.enter_context(metering(run.folder, budget or Budget(), progress))
+        for reply in replies.values():
+            meter.learn(reply.cost)
         asking = stack.enter_context(ThreadPoolExecutor(predictor.concurrency))
         grading = stack.enter_context(ThreadPoolExecutor(grader.jobs))
         # On Ctrl-C these unwind first, so that the pools have nothing long to wait for.
         stack.callback(grading_context.close)
         stack.callback(grading.shutdown, wait=False, cancel_futures=True)
         unasked = deque(item for item in wanted if item not in replies)
-        predict = stack.enter_context(predictor.start()) if unasked else None
-        work = _Work(run, track, predictor, writer, grader, progress, asking, grading)
+        predict = stack.enter_context(predictor.start(meter)) if unasked else None
+        work = _Work(run, track, predictor, writer, grader, progress, meter, asking, grading)
         work.carry_out(predict, unasked, [reply for item, reply in replies.items() if item not in graded])
 
 
@@ -55,6 +56,7 @@ class _Work:
     writer: RunWriter
     grader: Grader
     progress: Progress
+    meter: Meter
     asking: ThreadPoolExecutor
     grading: ThreadPoolExecutor
 
@@ -77,8 +79,12 @@ class _Work:
             start(self.grading, self._grade, reply)
         # After a fatal error nothing new is asked, but replies under way are paid for, so they are awaited.
         while under_way or (unasked and not fatal):
-            while unasked and not fatal and len(questions) < self.predictor.concurrency:
-                start(self.asking, self._ask, predict, *unasked.popleft())
+            try:
+                while unasked and not fatal and self._has_room(len(questions)):
+                    start(self.asking, self._ask, predict, *unasked.popleft())
+            except Unfinished as out_of_money:
+                fatal = out_of_money
+                continue
             future = ended.get()
             under_way -= 1
             questions.discard(future)
@@ -90,8 +96,7 @@ class _Work:
                 fatal = fatal or error
             elif new := future.result():
                 failures_in_a_row = 0
-                if self.predictor.costly:
-                    self.progress.spend(new.cost)
+                self.meter.learn(new.cost)
                 start(self.grading, self._grade, new)
             else:
                 self.progress.advance()
@@ -99,6 +104,9 @@ class _Work:
             raise Unfinished(f"{self.run.folder}: {fatal.strerror or fatal}.") from fatal
         if cause := fatal or skipped:
             raise cause
+
+    def _has_room(self, asking: int) -> bool:
+        return asking < self.predictor.concurrency and self.meter.admits_task(asking)
 
     def _ask(self, predict: Predict, task_id: str, repeat: int) -> Reply:
         brief = self.track.brief(task_id, self.run.header.view)

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import cast
 
 from pydantic_ai import exceptions as failures
 from pydantic_ai.direct import model_request
@@ -18,59 +19,61 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from misstep.core.errors import ProbeRefused, TaskFailed, TaskTooLarge, Unfinished
+from misstep.core.errors import ProbeRefused, Unfinished
 from misstep.core.predictor import Brief, Oracle
 from misstep.core.records import Answer, JsonObject
-from misstep.predictors.servers import Server
-
-if TYPE_CHECKING:
-    from misstep.predictors.chat import ChatPredictor
+from misstep.core.spending import Meter, Usage, total
+from misstep.predictors.chat import ChatPredictor, most_turns
+from misstep.predictors.failures import CallFailed, Trouble
+from misstep.predictors.retries import Retrier
+from misstep.predictors.servers import Endpoint, Server
 
 _TOOL = "probe"
-_RETRIES = 4
-_SPARE_TURNS = 5
+_UNSTREAMED_REPLY_SECONDS = 3600
+_TROUBLES = {
+    failures.ModelContextWindowExceededError: Trouble.TOO_LARGE,
+    failures.ModelAuthenticationError: Trouble.WRONG_KEY,
+    failures.ModelNotFoundError: Trouble.WRONG_MODEL,
+    failures.ModelQuotaExceededError: Trouble.NO_CREDIT,
+}
 
 
 class Conversations:
-    def __init__(self, predictor: "ChatPredictor") -> None:
-        self._predictor = predictor
-        self._server = predictor.server
-        self.model = _connect(predictor)
-        self._settings = ModelSettings(max_retries=_RETRIES)
-        if predictor.temperature is not None:
-            self._settings["temperature"] = predictor.temperature
-            if predictor.provider == "anthropic":  # Later versions of its API take no temperature.
-                self._settings["extra_headers"] = {"anthropic-version": "2023-06-01"}
-        if predictor.max_tokens is not None:
-            self._settings["max_tokens"] = predictor.max_tokens
+    def __init__(self, predictor: ChatPredictor, meter: Meter) -> None:
+        self._endpoint = predictor.endpoint
+        self._meter = meter
+        self._retrier = Retrier(predictor.endpoint, meter)
+        self.model = _connect(predictor.endpoint)
+        self._settings = _settings(predictor, self.model)
 
     async def hold(self, brief: Brief) -> Answer:
-        prompt, oracle = brief.prompt, brief.oracle
+        prompt, oracle, server = brief.prompt, brief.oracle, self._endpoint.server
         messages: list[ModelMessage] = [ModelRequest.user_text_prompt(prompt)]
         tools = [_as_tool(oracle)] if oracle else []
-        # Refused probes are free, so only a cap on turns stops a model that never gives an answer.
-        for turns_left in reversed(range(oracle.budget + _SPARE_TURNS + 1 if oracle else 1)):
-            response = await self._request(messages, tools, must_answer=not turns_left)
+        calls: list[Usage] = []
+        for turns_left in reversed(range(most_turns(brief))):
+            try:
+                response = await self._retrier.call(partial(self._request, messages, tools, calls, not turns_left))
+            except CallFailed as failure:
+                if failure.trouble is not Trouble.CONTENT_REFUSED:
+                    # The cause is dropped because it can quote the key.
+                    raise failure.explain(self._endpoint) from None
+                response = ModelResponse([], finish_reason="content_filter")
             messages.append(response)
             if not (oracle and turns_left and response.tool_calls):
                 break
-            messages.append(ModelRequest([_call(oracle, call, self._server) for call in response.tool_calls]))
-        responses = [message for message in messages if isinstance(message, ModelResponse)]
-        costs = [_cost(response) for response in responses]
-        measured = not any(response.usage.unmeasured_requests for response in responses)
+            messages.append(ModelRequest([_call(oracle, call, server) for call in response.tool_calls]))
         transcript = ModelMessagesTypeAdapter.dump_python(messages[1:], mode="json", exclude_none=True)
         return Answer(
-            reply=self._server.redact(responses[-1].text or ""),
+            **vars(total(calls)),
+            reply=server.redact(response.text or ""),
             prompt=prompt,
-            cost=None if None in costs else sum(filter(None, costs)),
-            input_tokens=sum(response.usage.input_tokens for response in responses) if measured else None,
-            output_tokens=sum(response.usage.output_tokens for response in responses) if measured else None,
-            stop_reason=responses[-1].finish_reason,
-            transcript=json.loads(self._server.redact(json.dumps(transcript))),
+            stop_reason=response.finish_reason,
+            transcript=json.loads(server.redact(json.dumps(transcript))),
         )
 
     async def _request(
-        self, messages: Sequence[ModelMessage], tools: list[ToolDefinition], *, must_answer: bool
+        self, messages: Sequence[ModelMessage], tools: list[ToolDefinition], calls: list[Usage], must_answer: bool
     ) -> ModelResponse:
         settings = self._settings | ModelSettings(tool_choice="none") if tools and must_answer else self._settings
         try:
@@ -82,59 +85,69 @@ class Conversations:
             )
         except UserWarning:
             raise Unfinished("this model takes no temperature. Leave out --temperature.") from None
-        except (failures.AgentRunError, failures.UserError) as error:
-            # The cause is dropped because it can quote the key.
-            raise self._explain(error) from None
+        except failures.UserError as error:
+            said = _as_failure(error).said(self._endpoint)
+            raise Unfinished(f"{self._endpoint.server.url} will not take the request {said}.") from None
+        except failures.AgentRunError as error:
+            raise _as_failure(error) from None
+        calls.append(Usage() if response.usage.unmeasured_requests else self._endpoint.tariff.bill(response.usage))
+        self._meter.charge(calls[-1])
         if response.finish_reason == "error":
-            raise TaskFailed(f"{self._server.url} broke off its reply.")
+            raise CallFailed(Trouble.DROPPED, "the reply ended in an error")
         return response
 
-    def _explain(self, error: Exception) -> Unfinished:
-        server = self._server
-        body = getattr(error, "body", None)
-        detail = body.get("error", body) if isinstance(body, dict) else body
-        words = (detail.get("message") if isinstance(detail, dict) else detail) or error
-        status = f"HTTP {error.status_code}: " if isinstance(error, failures.ModelHTTPError) else ""
-        said = f"({status}{server.redact(str(words), however_short=True)[:300]})"
-        match error:
-            case failures.ModelContextWindowExceededError():
-                return TaskTooLarge(f"a task does not fit the model's context {said}.")
-            case failures.ModelAuthenticationError() | failures.ModelHTTPError(status_code=401 | 403):
-                return Unfinished(f"{server.url} refused the key {said}. Check {server.key_variable}.")
-            case failures.ModelNotFoundError() | failures.ModelHTTPError(status_code=404):
-                return Unfinished(
-                    f"{server.url} has no model {self._predictor.model} {said}. Check its name and --base-url."
-                )
-            case failures.ModelTimeoutError():
-                return TaskFailed(f"{server.url} did not reply in time {said}.")
-            case failures.ModelConnectionError():
-                return Unfinished(f"{server.url} cannot be reached {said}. Check that it is running.")
-            case failures.ModelQuotaExceededError() | failures.UserError():
-                return Unfinished(f"{server.url} will not take the request {said}.")
-            case _:
-                return TaskFailed(f"{server.url} gave no reply {said}.")
+
+def _as_failure(error: Exception) -> CallFailed:
+    if isinstance(error, failures.ModelHTTPError):
+        failure = CallFailed.from_reply(error.status_code, error.body, error.headers or {})
+    elif isinstance(error, failures.ModelConnectionError) and error.phase == "connect":
+        failure = CallFailed(Trouble.UNREACHABLE, str(error))
+    elif isinstance(error, failures.ModelTimeoutError):
+        failure = CallFailed(Trouble.TIMED_OUT, str(error))
+    elif isinstance(error, failures.UnexpectedModelBehavior) and not isinstance(
+        error, failures.ModelEmptyResponseError
+    ):
+        failure = CallFailed(Trouble.REJECTED, str(error))
+    else:
+        failure = CallFailed(Trouble.DROPPED, str(error))
+    failure.trouble = next((trouble for kind, trouble in _TROUBLES.items() if isinstance(error, kind)), failure.trouble)
+    return failure
 
 
-def _connect(predictor: "ChatPredictor") -> Model:
+def _settings(predictor: ChatPredictor, model: Model) -> ModelSettings:
+    chosen: JsonObject = {"max_retries": 0, "temperature": predictor.temperature, "max_tokens": predictor.max_tokens}
+    if not predictor.endpoint.is_anthropic:
+        # The general `thinking` setting would be dropped, unsaid, for a model that pydantic-ai does not know.
+        chosen |= {"openai_reasoning_effort": predictor.effort, "timeout": _UNSTREAMED_REPLY_SECONDS}
+    elif predictor.effort:
+        if not model.profile.get("supports_thinking"):
+            raise Unfinished("this model takes no reasoning effort. Leave out --effort.")
+        chosen["thinking"] = predictor.effort
+    if predictor.endpoint.is_anthropic and predictor.temperature is not None:
+        chosen["extra_headers"] = {"anthropic-version": "2023-06-01"}  # Later versions take no temperature.
+    return cast(ModelSettings, {name: value for name, value in chosen.items() if value is not None})
+
+
+def _connect(endpoint: Endpoint) -> Model:
     # A key is always given, so that the client never picks one up from the environment by itself.
-    server, key = predictor.server, predictor.server.key or "none"
-    if predictor.provider == "anthropic":
+    server, key = endpoint.server, endpoint.server.key or "none"
+    if endpoint.is_anthropic:
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
 
-        return AnthropicModel(predictor.model, provider=AnthropicProvider(api_key=key, base_url=server.url))
+        return AnthropicModel(endpoint.model, provider=AnthropicProvider(api_key=key, base_url=server.url))
 
     from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
 
     provider = OpenAIProvider(api_key=key, base_url=server.url)
-    if server.is_vendor or predictor.provider == "openai-responses":
-        return OpenAIResponsesModel(predictor.model, provider=provider)
+    if server.is_vendor or endpoint.provider == "openai-responses":
+        return OpenAIResponsesModel(endpoint.model, provider=provider)
     # OpenAI's reasoning models insist on `max_completion_tokens`, which some other servers silently ignore.
-    reasons = bool((provider.model_profile(predictor.model) or {}).get("openai_supports_reasoning"))
+    reasons = bool((provider.model_profile(endpoint.model) or {}).get("openai_supports_reasoning"))
     profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=reasons)
-    return OpenAIChatModel(predictor.model, provider=provider, profile=profile)
+    return OpenAIChatModel(endpoint.model, provider=provider, profile=profile)
 
 
 def _as_tool(oracle: Oracle) -> ToolDefinition:
@@ -149,10 +162,3 @@ def _call(oracle: Oracle, call: ToolCallPart, server: Server) -> ToolReturnPart:
     except ProbeRefused as refusal:
         result = {"error": str(refusal)}
     return ToolReturnPart(tool_name=call.tool_name, content=result, tool_call_id=call.tool_call_id)
-
-
-def _cost(response: ModelResponse) -> float | None:
-    try:
-        return float(response.cost().total_price)
-    except (LookupError, ValueError):
-        return None

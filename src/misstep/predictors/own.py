@@ -12,6 +12,7 @@ from pathlib import Path
 from misstep.core.errors import BadInput, ProbeRefused, Unfinished
 from misstep.core.predictor import Brief, FunctionPredictor
 from misstep.core.records import Answer, JsonObject, digest
+from misstep.predictors.servers import without_keys
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def adopt(own: OwnPredictor, concurrency: int) -> FunctionPredictor:
         except Exception as error:
             # It may be a dead API behind the function, so the task stays undone.
             raise Unfinished(f"{own.name} raised {_describe(error)}.") from error
-        return Answer(reply=text, prompt=brief.prompt)
+        return Answer(reply=without_keys(text), prompt=brief.prompt)
 
     source = _source_digest(getattr(own.predict, "func", own.predict))
     settings = {"source": source} | {name: value for name, value in own.settings.items() if value != source}
@@ -73,4 +74,4 @@ def _source_digest(code: object) -> str:
 def _describe(error: Exception) -> str:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__)[1:] if "importlib" not in frame.filename]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{place}"
+    return without_keys(f"{type(error).__name__}: {error}{place}")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from misstep.core.errors import BadInput
+from misstep.predictors.prices import Price, Tariff
 
 OTHER_SERVER_KEY = "MISSTEP_API_KEY"
 
@@ -37,6 +38,40 @@ class Server:
         return text.replace(self.key, "[key]") if secret else text
 
 
+@dataclass(frozen=True)
+class Endpoint:
+    """One model on one server."""
+
+    provider: str
+    model: str
+    server: Server
+    own_price: Price | None = None
+
+    @property
+    def is_anthropic(self) -> bool:
+        return self.provider == "anthropic"
+
+    @property
+    def base_url(self) -> str | None:
+        return None if self.server.is_vendor else self.server.url
+
+    @property
+    def tariff(self) -> Tariff:
+        return Tariff(self.model, "anthropic" if self.is_anthropic else "openai", self.server.url, self.own_price)
+
+
+def keys_in_use() -> list[str]:
+    """The API keys that this process was given, placeholders apart."""
+    variables = OPENAI.key_variable, ANTHROPIC.key_variable, OTHER_SERVER_KEY
+    return [key for name in variables if len(key := os.environ.get(name, "").strip()) >= _SHORTEST_REAL_KEY]
+
+
+def without_keys(text: str) -> str:
+    for key in keys_in_use():
+        text = text.replace(key, "[key]")
+    return text
+
+
 def find_server(provider: str, base_url: str | None) -> Server:
     """A vendor's key goes only to the vendor, to this machine, or where the vendor's own variable points."""
     vendor = PROVIDERS[provider]
@@ -63,8 +98,8 @@ def _host(url: str) -> str:
         host = None
     if not host:
         raise BadInput("--base-url must be a web address, such as http://localhost:8080/v1.")
-    if parts.username or parts.password or parts.query:
-        raise BadInput(f"--base-url is saved with the run, so it cannot hold a login or query. Use {OTHER_SERVER_KEY}.")
+    if parts.username or parts.password or parts.query or without_keys(url) != url:
+        raise BadInput(f"--base-url is saved with the run, so it cannot hold a key or query. Use {OTHER_SERVER_KEY}.")
     return host
 
 

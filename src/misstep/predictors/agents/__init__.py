@@ -1,0 +1,1 @@
+"""Agent programs as predictors, each task in a sandbox of its own."""

@@ -1,0 +1,1 @@
+"""An agent's only way out of its sandbox: to one model, and to the oracle."""
