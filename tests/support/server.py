@@ -14,8 +14,8 @@ INPUT_TOKENS, OUTPUT_TOKENS = 1000, 100
 class Say:
     """Text, calls of `probe`, a `shell` command for a harness, or with `status` an error.
 
-    `breaks` ends the connection "before" the reply or "midway", or puts an "error" event there. `midway` is called
-    when half of the reply has been sent.
+    `breaks` ends the connection "before" the reply or "midway", ends the reply there "quietly", or puts an "error"
+    event there. `midway` is called when half of the reply has been sent. `raw` is sent in place of a reply.
     """
 
     text: str = ""
@@ -28,6 +28,7 @@ class Say:
     headers: dict = field(default_factory=lambda: {"retry-after-ms": "1"})
     has_usage: bool = True
     breaks: str | None = None
+    raw: object = None
     midway: Callable = lambda: None
 
 
@@ -106,7 +107,11 @@ class _Handler(BaseHTTPRequestHandler):
         streams = body.get("stream") and say.status == 200
         parts = [_event(event) for event in as_events(reply)] if streams else list(json.dumps(reply))
         first, rest = parts[: len(parts) // 2], parts[len(parts) // 2 :]
-        if say.breaks == "error":
+        if say.raw is not None:
+            first, rest = json.dumps(say.raw), []
+        elif say.breaks == "quietly":
+            rest = []
+        elif say.breaks == "error":
             rest = [_event({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}})]
         first, rest = "".join(first).encode(), "".join(rest).encode()
         self.send_response(say.status)

@@ -53,8 +53,13 @@ class ModelOptions:
             raise BadInput(f"--effort must be one of {', '.join(get_args(Effort))}.")
         if self.concurrency is not None and not 1 <= self.concurrency <= MAX_CONCURRENCY:
             raise BadInput(f"--concurrency must be from 1 to {MAX_CONCURRENCY:,}.")
-        if self.time_limit is not None and not 0 < self.time_limit <= MAX_AGENT_SECONDS:
-            raise BadInput("--time-limit must be above 0, and at most 24 hours.")
+        if self.time_limit is not None:
+            require_time_limit(self.time_limit)
+
+
+def require_time_limit(seconds: float) -> None:
+    if not 0 < seconds <= MAX_AGENT_SECONDS:
+        raise BadInput("--time-limit must be above 0, and at most 24 hours.")
 
 
 def pair_up(

@@ -1,10 +1,10 @@
-import re
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 import misstep
+from misstep.cli.durations import seconds
 from misstep.cli.options import (
     Cluster,
     CodeBert,
@@ -101,12 +101,6 @@ def run(
         print(misstep.as_dry_run(misstep.dry_run(suites, predictors, max_cost=max_cost, **options)))
     else:
         show_scores(lambda: misstep.run(suites, predictors, max_cost=max_cost, **options))
-
-
-def seconds(time: str) -> float:
-    if not (found := re.fullmatch(r"\s*([0-9]*\.?[0-9]+)\s*(s|m|min|h|)\s*", time)):
-        raise misstep.BadInput(f'--time-limit takes a time such as 90s, 10m or 1h, and not "{time}".')
-    return float(found[1]) * {"m": 60, "min": 60, "h": 3600}.get(found[2], 1)
 
 
 def _price(text: str) -> tuple[str, list[float]]:

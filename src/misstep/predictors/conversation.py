@@ -44,7 +44,7 @@ class Conversations:
         self._meter = meter
         self._retrier = Retrier(predictor.endpoint, meter)
         self.model = _connect(predictor.endpoint)
-        self._settings = _settings(predictor, self.model)
+        self._settings = _settings(predictor)
 
     async def hold(self, brief: Brief) -> Answer:
         prompt, oracle, server = brief.prompt, brief.oracle, self._endpoint.server
@@ -90,10 +90,14 @@ class Conversations:
             raise Unfinished(f"{self._endpoint.server.url} will not take the request {said}.") from None
         except failures.AgentRunError as error:
             raise _as_failure(error) from None
+        except (AttributeError, TypeError, ValueError) as error:  # The clients trust a reply's shape.
+            raise CallFailed(Trouble.REJECTED, f"what came is not in the API's form: {error}") from None
         calls.append(Usage() if response.usage.unmeasured_requests else self._endpoint.tariff.bill(response.usage))
         self._meter.charge(calls[-1])
-        if response.finish_reason == "error":
-            raise CallFailed(Trouble.DROPPED, "the reply ended in an error")
+        # Anthropic's replies are streamed, and one that just stops would pass for whole.
+        has_ended = not self._endpoint.is_anthropic or (response.provider_details or {}).get("finish_reason")
+        if response.finish_reason == "error" or not has_ended:
+            raise CallFailed(Trouble.DROPPED, "the reply stopped before its end")
         return response
 
 
@@ -114,17 +118,15 @@ def _as_failure(error: Exception) -> CallFailed:
     return failure
 
 
-def _settings(predictor: ChatPredictor, model: Model) -> ModelSettings:
+def _settings(predictor: ChatPredictor) -> ModelSettings:
     chosen: JsonObject = {"max_retries": 0, "temperature": predictor.temperature, "max_tokens": predictor.max_tokens}
-    if not predictor.endpoint.is_anthropic:
+    if predictor.endpoint.is_anthropic:
+        chosen["thinking"] = predictor.effort
+        if predictor.temperature is not None:  # Later versions of its API take no temperature.
+            chosen["extra_headers"] = {"anthropic-version": "2023-06-01"}
+    else:
         # The general `thinking` setting would be dropped, unsaid, for a model that pydantic-ai does not know.
         chosen |= {"openai_reasoning_effort": predictor.effort, "timeout": _UNSTREAMED_REPLY_SECONDS}
-    elif predictor.effort:
-        if not model.profile.get("supports_thinking"):
-            raise Unfinished("this model takes no reasoning effort. Leave out --effort.")
-        chosen["thinking"] = predictor.effort
-    if predictor.endpoint.is_anthropic and predictor.temperature is not None:
-        chosen["extra_headers"] = {"anthropic-version": "2023-06-01"}  # Later versions take no temperature.
     return cast(ModelSettings, {name: value for name, value in chosen.items() if value is not None})
 
 

@@ -73,7 +73,7 @@ class CallFailed(Exception):
 
     def said(self, endpoint: Endpoint) -> str:
         status = f"HTTP {self.status}: " if self.status else ""
-        return f"({status}{endpoint.server.redact(self.words, however_short=True)[:300]})"
+        return f"({status}{' '.join(endpoint.server.redact(self.words, however_short=True).split())[:300]})"
 
     def explain(self, endpoint: Endpoint) -> Unfinished:
         """A plain `Unfinished` stops the run. A `TaskFailed` lets it try other tasks."""

@@ -3,7 +3,6 @@
 import os
 import signal
 import socket
-import stat
 import subprocess
 from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
@@ -17,10 +16,6 @@ from misstep.sandbox.bubblewrap import PYTHON, World, command_line, explain_fail
 KEPT_OUTPUT_BYTES = 4 << 20
 KEPT_ERROR_BYTES = 64 << 10
 _START_SECONDS = 60
-
-
-class UnreadableFile(Exception):
-    """The message says why a file in the workspace was not read."""
 
 
 @dataclass
@@ -53,11 +48,11 @@ class Output:
 
 @dataclass
 class Cell:
-    """`listener` is a port inside the sandbox, and its only way out."""
+    """`listener` is a port inside the sandbox, and its only way out. `workspace` is that folder, open."""
 
     listener: socket.socket
+    workspace: int
     _process: subprocess.Popen[bytes]
-    _workspace: int
     _first_process: int
     _pipes: Sequence[int]
     stdout: Output = field(default_factory=lambda: Output(KEPT_OUTPUT_BYTES))
@@ -75,19 +70,6 @@ class Cell:
     def kill(self) -> None:
         with suppress(ProcessLookupError):
             signal.pidfd_send_signal(self._first_process, signal.SIGKILL)
-
-    def read(self, name: str, limit: int) -> bytes:
-        """A plain file of the workspace. A link would be followed out here, among the keys, so it is not."""
-        try:
-            found = os.stat(name, dir_fd=self._workspace, follow_symlinks=False)
-            if not stat.S_ISREG(found.st_mode):
-                raise UnreadableFile(f"{name} is not a plain file")
-            if found.st_size > limit:
-                raise UnreadableFile(f"{name} is larger than {limit:,} bytes")
-            with os.fdopen(os.open(name, os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=self._workspace), "rb") as file:
-                return file.read(limit)
-        except OSError as error:
-            raise UnreadableFile(f"{name}: {error.strerror}") from None
 
 
 @asynccontextmanager
@@ -130,7 +112,7 @@ async def open_cell(world: World, command: Sequence[str], stdin: bytes = b"") ->
         ours.callback(os.close, workspace)
         ours.callback(os.close, first_process)
         listener = ours.enter_context(socket.socket(fileno=port))
-        cell = Cell(listener, process, workspace, first_process, (read_out, read_errors))
+        cell = Cell(listener, workspace, process, first_process, (read_out, read_errors))
         ours.callback(cell.kill)
         yield cell
 

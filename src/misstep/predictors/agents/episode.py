@@ -13,7 +13,7 @@ from misstep.predictors.gateway.policy import Refused
 from misstep.predictors.gateway.relay import Relay, Upstream
 from misstep.predictors.gateway.serving import Exchange, serve
 from misstep.sandbox.bubblewrap import COMMANDS, WORKSPACE, World
-from misstep.sandbox.cell import Cell, UnreadableFile, open_cell
+from misstep.sandbox.cell import Cell, open_cell
 
 _KEPT_REFUSALS = 20
 
@@ -22,6 +22,7 @@ class Episode:
     """After `play`, the fields say what happened. `cause` is a failure of ours that ended it."""
 
     _cell: Cell
+    left: workspace.Left
     status: int
     stdout: str
     stderr: str
@@ -30,8 +31,6 @@ class Episode:
         self.brief = brief
         self.files = workspace.workspace_files(brief, seconds)
         self.relay = Relay(upstream, self._give_up, self._stop_the_clock) if upstream else None
-        self.answer: str | None = None
-        self.why_no_answer: str | None = None
         self.cause: Unfinished | None = None
         self.timed_out = False
         self.refusals: list[str] = []
@@ -54,11 +53,7 @@ class Episode:
                 self.status = await self._cell.wait()
                 group.cancel_scope.cancel()
             self.stdout, self.stderr = self._cell.stdout.text(), self._cell.stderr.text()
-            try:
-                content = self._cell.read(answer_file, workspace.MAX_ANSWER_BYTES)
-                self.answer = workspace.answer_text(content)
-            except UnreadableFile as reason:
-                self.why_no_answer = str(reason)
+            self.left = workspace.read_answer(self.brief, self._cell.workspace)
 
     @property
     def last_words(self) -> str:

@@ -102,6 +102,8 @@ class AgentPredictor:
             meter.notice(f"the gateway refused a request: {episode.refusals[0]}", topic="refusal")
         if reason == "crashed":
             meter.notice(f"the agent ended with status {episode.status} ({episode.last_words})", topic="crash")
+        if self._harness and relay and self.effort not in relay.efforts:
+            meter.notice(f"{self._harness.title} does not ask this model for effort {self.effort}", topic="effort")
         facts = {
             "harness_version": self.version,
             "effort": self.effort,
@@ -110,11 +112,11 @@ class AgentPredictor:
             "calls": len(relay.calls) if relay else 0,
             "estimated_calls": relay.estimated if relay else 0,
             "refused_requests": episode.refusals,
-            "why_no_answer": episode.why_no_answer,
+            "why_no_answer": episode.left.why_not,
         }
         return Answer(
             **vars(total(relay.calls if relay else [])),
-            reply="" if episode.answer is None else brief.answer_file.as_reply(episode.answer),
+            reply=episode.left.reply or "",
             prompt=episode.files[workspace.INSTRUCTIONS].decode(),
             stop_reason=reason,
             transcript=as_transcript(episode.stdout, episode.stderr),

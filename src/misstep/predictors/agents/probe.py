@@ -7,8 +7,14 @@ import os
 import sys
 
 if __name__ == "__main__":
-    oracle = http.client.HTTPConnection(os.environ.get("MISSTEP_ORACLE", "ORACLE_ADDRESS"), timeout=60)
-    oracle.request("POST", "/probe", json.dumps(sys.argv[1:]))
-    response = oracle.getresponse()
-    print(response.read().decode(), file=sys.stdout if response.status == 200 else sys.stderr)
-    sys.exit(response.status != 200)
+    for address in os.environ.get("MISSTEP_ORACLE", "ORACLE_ADDRESSES").split(","):
+        oracle = http.client.HTTPConnection(address, timeout=60)
+        try:
+            oracle.connect()
+        except OSError:
+            continue
+        oracle.request("POST", "/probe", json.dumps(sys.argv[1:]))
+        response = oracle.getresponse()
+        print(response.read().decode(), file=sys.stdout if response.status == 200 else sys.stderr)
+        sys.exit(response.status != 200)
+    sys.exit("probe: the student cannot be reached")

@@ -55,7 +55,7 @@ async def rehearse(harness: Harness, model: str, launch: Launch, private: Sequen
     episode = Episode(Brief(Identified(id="rehearsal"), lambda: "Run one command."), _SECONDS, upstream)
     async with upstream.client:
         await episode.play(launch, private)
-    if (episode.answer or "").strip() == "42" and not episode.status:
+    if (episode.left.reply or "").strip() == "42" and not episode.status:
         return
     if episode.refusals and episode.relay and not episode.relay.answered:
         problem = f"made a call that the gateway refuses ({episode.refusals[0]}). Give the model's full name, or use"

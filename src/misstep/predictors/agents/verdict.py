@@ -10,12 +10,12 @@ _COULD_NOT_START = 126, 127
 
 def stop_reason(episode: Episode, harness: Harness | None) -> str:
     """How the agent ended, or `Unfinished` if what it left must not become a score."""
-    relay, has_answer = episode.relay, episode.answer is not None
+    relay, has_answer = episode.relay, episode.left.reply is not None
     if episode.cause:
         raise episode.cause
     if relay and relay.failure:
         got_over_it = relay.failure.trouble in (Trouble.REJECTED, Trouble.TOO_LARGE) and not episode.status
-        if not (got_over_it and has_answer):
+        if not (got_over_it and has_answer and relay.answered):
             raise relay.failure.explain(relay.upstream.endpoint)
     models_reason = relay.stop_reason if relay else None
     if not (relay and relay.answered) and not models_reason:

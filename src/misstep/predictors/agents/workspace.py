@@ -1,8 +1,11 @@
-"""What an agent is given for a task: its instructions, `task.json`, and the `probe` command with its server side."""
+"""What an agent is given for a task, how its probes are answered, and how its answer is read."""
 
 import json
+import os
+import stat
 from contextlib import suppress
 from importlib.resources import files
+from typing import NamedTuple
 
 from misstep.core.errors import ProbeRefused
 from misstep.core.files import encode
@@ -18,6 +21,13 @@ TASK = "task.json"
 PROBE_PATH = "/probe"
 MAX_ANSWER_BYTES = MAX_REPLY_CHARS // 2
 MAX_REFUSED_PROBES = 1000
+
+
+class Left(NamedTuple):
+    """What an agent left as its answer."""
+
+    reply: str | None = None
+    why_not: str | None = None
 
 
 def instructions(brief: Brief, seconds: float) -> str:
@@ -38,12 +48,24 @@ def workspace_files(brief: Brief, seconds: float) -> dict[str, bytes]:
     return {INSTRUCTIONS: instructions(brief, seconds).encode(), TASK: encode(brief.task, indent=2)}
 
 
-def answer_text(content: bytes) -> str:
-    return as_text(content).removeprefix("\ufeff")
+def read_answer(brief: Brief, folder: int) -> Left:
+    """A link would be followed out here, among the keys, so only a plain file is read."""
+    name = brief.answer_file.name
+    try:
+        found = os.stat(name, dir_fd=folder, follow_symlinks=False)
+        if not stat.S_ISREG(found.st_mode):
+            return Left(why_not=f"{name} is not a plain file")
+        if found.st_size > MAX_ANSWER_BYTES:
+            return Left(why_not=f"{name} is larger than {MAX_ANSWER_BYTES:,} bytes")
+        with os.fdopen(os.open(name, os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder), "rb") as file:
+            return Left(brief.answer_file.as_reply(as_text(file.read(MAX_ANSWER_BYTES)).removeprefix("\ufeff")))
+    except OSError as error:
+        return Left(why_not=f"{name}: {error.strerror}")
 
 
-def probe_command(oracle_address: str) -> bytes:
-    return files(__package__).joinpath("probe.py").read_bytes().replace(b"ORACLE_ADDRESS", oracle_address.encode())
+def probe_command(*oracle_addresses: str) -> bytes:
+    script = files(__package__).joinpath("probe.py").read_bytes()
+    return script.replace(b"ORACLE_ADDRESSES", ",".join(oracle_addresses).encode())
 
 
 def answer_probe(oracle: Oracle, body: bytes | bytearray) -> tuple[int, JsonObject]:
