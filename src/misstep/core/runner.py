@@ -43,6 +43,9 @@ def finish(run: Run, track: Track, predictor: Predictor, budget: Budget | None =
         stack.callback(grading_context.close)
         stack.callback(grading.shutdown, wait=False, cancel_futures=True)
         unasked = deque(item for item in wanted if item not in replies)
+        if unasked and predictor.costly:
+            # Once, before every thread compiles the same template for itself.
+            track.brief(unasked[0][0], run.header.view).write_prompt()
         predict = stack.enter_context(predictor.start(meter)) if unasked else None
         work = _Work(run, track, predictor, writer, grader, progress, meter, asking, grading)
         work.carry_out(predict, unasked, [reply for item, reply in replies.items() if item not in graded])

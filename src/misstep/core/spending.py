@@ -1,8 +1,9 @@
 """What model calls cost, and the limit that a command may spend."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from math import fsum
 from pathlib import Path
 
@@ -97,5 +98,7 @@ class Meter:
 def metering(run_folder: Path, budget: Budget, progress: Progress) -> Iterator[Meter]:
     for call in read_charges(run_folder):
         progress.spend(call.cost)
-    with append_to(run_folder / _CHARGES, durable=False) as save:
-        yield Meter(budget, progress, save)
+    with ExitStack() as stack:
+        # Opened at the first charge, so that a run with none has no such file.
+        journal = cache(lambda: stack.enter_context(append_to(run_folder / _CHARGES, durable=False)))
+        yield Meter(budget, progress, lambda call: journal()(call))

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from importlib.metadata import requires, version
 from pathlib import Path
+from string import Template
 
 from pydantic import ConfigDict
 
@@ -21,7 +22,6 @@ from misstep.sandbox.handover import PORT
 
 _CODE = "misstep.zip"
 _PROBE_LOG = "/var/log/oracle/probes.json"
-_SERVICES = "python3 -m misstep.interop.harbor_services"
 
 _TASK = """\
 schema_version = "1.4"
@@ -76,17 +76,13 @@ services:
       interval: 1s
       retries: 60
 """
-_SCRIPT = f"""\
+_SCRIPT = Template(f"""\
 #!/bin/sh
 # The variables let this run outside a container too.
 here=$(cd "$(dirname "$0")" && pwd)
-PYTHONPATH="$here/{_CODE}" exec {_SERVICES} {{}}
-"""
-_SERVE = f'oracle "$here/suite" {{probes}} "${{{{PROBE_LOG:-{_PROBE_LOG}}}}}" "${{{{LISTEN:-0.0.0.0:{PORT}}}}}"'
-_VERIFY = (
-    f'verify "$here/suite" "${{WORKSPACE:-{WORKSPACE}}}" "${{PROBE_LOG:-{_PROBE_LOG}}}" '
-    '"${REWARD:-/logs/verifier/reward.json}"'
-)
+log=${{PROBE_LOG:-{_PROBE_LOG}}}
+PYTHONPATH="$here/{_CODE}" exec python3 -m misstep.interop.harbor_services $service "$here/suite" "$log" $more
+""")
 
 
 class _AsWritten(Identified):
@@ -104,12 +100,7 @@ def write_tasks(track: Track, view: View, seconds: float, out: Path) -> None:
             _write(folder, _public_files(suite, brief, view, seconds))
             # Without the seed, a task's images tell nothing of the other tasks.
             alone = Suite.assemble(suite.header.model_copy(update={"size": 1, "students": 1}), "", [task], [key])
-            images = [("tests", "/tests", "test.sh", _VERIFY)]
-            images += [("environment/oracle", "/oracle", "serve.sh", _SERVE.format(probes=view.probes))] * bool(
-                view.probes
-            )
-            for context, home, script, command in images:
-                files = {"Dockerfile": _PRIVATE_IMAGE.format(home=home), script: _SCRIPT.format(command)}
+            for context, files in _private_images(view).items():
                 _write(folder / context, files | {"requirements.txt": requirements})
                 alone.save(folder / context / "suite")
                 _share(code, folder / context / _CODE)
@@ -141,6 +132,20 @@ def _public_files(suite: Suite, brief: Brief, view: View, seconds: float) -> dic
         "task.toml": config,
         "environment/Dockerfile": image,
     }
+
+
+def _private_images(view: View) -> dict[str, dict[str, str]]:
+    verify = f'"${{WORKSPACE:-{WORKSPACE}}}" "${{REWARD:-/logs/verifier/reward.json}}"'
+    serve = f'{view.probes} "${{LISTEN:-0.0.0.0:{PORT}}}"'
+    verifier = {
+        "Dockerfile": _PRIVATE_IMAGE.format(home="/tests"),
+        "test.sh": _SCRIPT.safe_substitute(service="verify", more=verify),
+    }
+    oracle = {
+        "Dockerfile": _PRIVATE_IMAGE.format(home="/oracle"),
+        "serve.sh": _SCRIPT.safe_substitute(service="oracle", more=serve),
+    }
+    return {"tests": verifier} | ({"environment/oracle": oracle} if view.probes else {})
 
 
 def _write(folder: Path, files: Mapping[str, str | bytes]) -> None:

@@ -18,7 +18,7 @@ from misstep.tracks import track_for
 _MAX_PROBE_BYTES = 1 << 16
 
 
-def serve_oracle(suite: str, probes: str, log: str, address: str) -> None:
+def serve_oracle(suite: str, log: str, probes: str, address: str) -> None:
     """The log appears once the oracle listens, and is how the verifier learns of the probes."""
     track, task = _open(suite)
     oracle = track.brief(task, View(probes=int(probes))).oracle
@@ -45,7 +45,7 @@ def serve_oracle(suite: str, probes: str, log: str, address: str) -> None:
         server.serve_forever()
 
 
-def verify(suite: str, workspace: str, log: str, reward: str) -> None:
+def verify(suite: str, log: str, workspace: str, reward: str) -> None:
     """The reward is the suite's headline. Every metric, and whether the answer was valid, go beside it."""
     track, task = _open(suite)
     reply = ""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 from misstep.core.errors import BadInput
@@ -73,8 +74,20 @@ class Tariff:
     def _list_cost(self, tokens: Any) -> float | None:
         from genai_prices import calc_price
 
-        with suppress(LookupError, ValueError):
-            return float(calc_price(tokens, self.model, provider_api_url=self.url).total_price)
-        with suppress(LookupError, ValueError):
-            return float(calc_price(tokens, self.model, provider_id=self.vendor).total_price)
+        if seller := _seller(self.model, self.vendor, self.url):
+            with suppress(LookupError, ValueError):
+                return float(calc_price(tokens, self.model, provider_id=seller).total_price)
         return None
+
+
+@cache
+def _seller(model: str, vendor: str, url: str) -> str | None:
+    """Whose list applies: that of the company at this address, or else the vendor's."""
+    from genai_prices import Usage as Tokens
+    from genai_prices import calc_price
+
+    with suppress(LookupError):
+        return calc_price(Tokens(), model, provider_api_url=url).provider.id
+    with suppress(LookupError):
+        return calc_price(Tokens(), model, provider_id=vendor).provider.id
+    return None

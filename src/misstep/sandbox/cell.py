@@ -11,7 +11,7 @@ from importlib.resources import files
 
 import anyio
 
-from misstep.sandbox.bubblewrap import PYTHON, World, command_line, explain_failure
+from misstep.sandbox.bubblewrap import PYTHON, World, command_line, explain_failure, find_bubblewrap
 
 KEPT_OUTPUT_BYTES = 4 << 20
 KEPT_ERROR_BYTES = 64 << 10
@@ -75,6 +75,7 @@ class Cell:
 @asynccontextmanager
 async def open_cell(world: World, command: Sequence[str], stdin: bytes = b"") -> AsyncIterator[Cell]:
     """Leaving the context ends everything inside, and so does the death of this process."""
+    find_bubblewrap()
     with ExitStack() as ours:
         owner, inside = map(ours.enter_context, socket.socketpair())
         with ExitStack() as theirs:

@@ -94,7 +94,7 @@ class ClaudeCode(Harness):
 
     def environment(self, model: str) -> dict[str, str]:
         # Its helpers would otherwise ask for other models, which the gateway refuses.
-        roles = [f"ANTHROPIC_DEFAULT_{family}_MODEL" for family in ("HAIKU", "SONNET", "OPUS")]
+        roles = [f"ANTHROPIC_DEFAULT_{family}_MODEL" for family in ("HAIKU", "SONNET", "OPUS", "FABLE")]
         quiet = "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY"
         return (
             super().environment(model)

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
 from misstep.core.records import JsonObject
 from misstep.predictors.servers import Endpoint
@@ -26,28 +28,24 @@ class Refused(Exception):
     """The message says why a request was not forwarded."""
 
 
-def admit(endpoint: Endpoint, method: str, path: str, body: bytes | bytearray) -> JsonObject:
-    """The request as it is to be sent. Sending the bytes on would let the server read them otherwise than we did."""
+class Admitted(NamedTuple):
+    """`body` is written anew: sending the agent's bytes on would let the server read them otherwise than we did."""
+
+    body: str
+    effort: str | None
+
+
+def admit(endpoint: Endpoint, method: str, path: str, body: bytes | bytearray) -> Admitted:
     paths = (MESSAGES, COUNT_TOKENS) if endpoint.is_anthropic else (RESPONSES, CHAT)
     if method != "POST" or path not in paths:
         raise Refused(f"only POST {' and '.join(paths)} are forwarded, and not {method:.10} {path:.60}")
-    try:
-        request = json.loads(body)
-        json.dumps(request, allow_nan=False)
-        if not isinstance(request, dict):
-            raise ValueError
-        _check_part(request)
-    except (ValueError, RecursionError):
-        raise Refused("the request is not a JSON object") from None
-    if request.get("model") != endpoint.model:
-        raise Refused(f"this run's model is {endpoint.model}, and not {request.get('model')!s:.60}")
-    for name, value in request.items():
-        # Some servers read names without regard to case.
-        if name != name.casefold() or (name in _FORBIDDEN_FIELDS and value not in (None, False, [])):
-            raise Refused(f'the field "{name:.60}" is not forwarded')
-    if path == CHAT and request.get("stream"):
-        request["stream_options"] = {"include_usage": True}
-    return request
+    with suppress(ValueError, RecursionError):
+        if isinstance(request := json.loads(body), dict):
+            _check_request(request, endpoint.model)
+            if path == CHAT and request.get("stream"):
+                request["stream_options"] = {"include_usage": True}
+            return Admitted(json.dumps(request, allow_nan=False, separators=(",", ":")), _effort(request))
+    raise Refused("the request is not a JSON object")
 
 
 def forwarded_headers(endpoint: Endpoint, sent: Mapping[str, str]) -> dict[str, str]:
@@ -60,6 +58,22 @@ def forwarded_headers(endpoint: Endpoint, sent: Mapping[str, str]) -> dict[str, 
     ours = {"x-api-key": key} if endpoint.is_anthropic else {"authorization": f"Bearer {key}"}
     usual = {"anthropic-version": "2023-06-01"} if endpoint.is_anthropic else {}
     return usual | kept | ours | {"content-type": "application/json"}
+
+
+def _effort(request: JsonObject) -> str | None:
+    holder = request.get("output_config") or request.get("reasoning")
+    effort = holder.get("effort") if isinstance(holder, dict) else request.get("reasoning_effort")
+    return effort[:20] if isinstance(effort, str) else None
+
+
+def _check_request(request: JsonObject, model: str) -> None:
+    if request.get("model") != model:
+        raise Refused(f"this run's model is {model}, and not {request.get('model')!s:.60}")
+    for name, value in request.items():
+        # Some servers read names without regard to case.
+        if name != name.casefold() or (name in _FORBIDDEN_FIELDS and value not in (None, False, [])):
+            raise Refused(f'the field "{name:.60}" is not forwarded')
+    _check_part(request)
 
 
 def _check_part(part: object) -> None:

@@ -9,7 +9,6 @@ from functools import partial
 import httpx2
 
 from misstep.core.errors import Unfinished
-from misstep.core.records import JsonObject
 from misstep.core.spending import Meter, Usage
 from misstep.core.text import as_bytes, as_text
 from misstep.predictors.failures import CallFailed, Trouble
@@ -60,8 +59,8 @@ class Relay:
         if exchange.path == policy.COUNT_TOKENS:
             return await self._count_tokens(exchange, request)
         self.asked += 1
-        if effort := _effort(request):
-            self.efforts.add(effort)
+        if request.effort:
+            self.efforts.add(request.effort)
         try:
             await self.upstream.retrier.call(partial(self._attempt, exchange, request), self.waiting_until)
         except Unfinished as cause:
@@ -74,33 +73,17 @@ class Relay:
             else:
                 self.give_up(failure.explain(endpoint))
 
-    async def _attempt(self, exchange: Exchange, request: JsonObject) -> None:
-        """Raises `CallFailed` only while the agent has seen nothing of the reply."""
-        tally, is_paid_for, is_relayed = Tally(exchange.path, len(exchange.body)), True, False
+    async def _attempt(self, exchange: Exchange, request: policy.Admitted) -> None:
+        """Raises `CallFailed` only while the agent has seen nothing of the reply, so that it can be tried again."""
+        tally, is_paid_for = Tally(exchange.path, len(exchange.body)), True
         try:
             async with self._send(exchange, request) as response:
                 if response.status_code != 200:
                     raise CallFailed.from_reply(response.status_code, _parse(await response.aread()), response.headers)
-                async for piece in _pieces(response, tally):
-                    if tally.error and not is_relayed:
-                        raise tally.error
-                    if tally.is_complete and is_paid_for and not tally.error:
-                        # Before the agent sees the end, or its next call could slip past the limit on cost.
-                        self._charge(tally)
-                        is_paid_for, self.answered = False, self.answered + 1
-                        self.failure, self.stop_reason = None, tally.stop_reason
-                    elif tally.error:
-                        self._record(tally.error)
-                    if not is_relayed:
-                        is_relayed = True
-                        await exchange.begin(200, "text/event-stream" if _is_stream(response) else "application/json")
-                    await exchange.write(self._redact(piece))
-            if not (tally.is_complete or tally.error):
-                raise CallFailed(Trouble.DROPPED, "the reply was cut short, or is not in the API's form")
-            await exchange.end()
+                await self._pass_on(response, tally, exchange)
         except (httpx2.HTTPError, CallFailed) as error:
             failure = error if isinstance(error, CallFailed) else _as_failure(error)
-            if not is_relayed:
+            if not exchange.has_begun:
                 is_paid_for = failure.trouble is Trouble.TIMED_OUT
                 raise failure from None
             if not tally.is_complete:
@@ -111,7 +94,25 @@ class Relay:
             if is_paid_for:
                 self._charge(tally)
 
-    async def _count_tokens(self, exchange: Exchange, request: JsonObject) -> None:
+    async def _pass_on(self, response: httpx2.Response, tally: Tally, exchange: Exchange) -> None:
+        async for piece in _pieces(response, tally):
+            if tally.error:
+                if not exchange.has_begun:
+                    raise tally.error
+                self._record(tally.error)
+            elif tally.is_complete and not tally.is_billed:
+                # Before the agent sees the end, or its next call could slip past the limit on cost.
+                self._charge(tally)
+                self.answered += 1
+                self.failure, self.stop_reason = None, tally.stop_reason
+            if not exchange.has_begun:
+                await exchange.begin(200, "text/event-stream" if _is_stream(response) else "application/json")
+            await exchange.write(self._redact(piece, however_short=bool(tally.error)))
+        if tally.error or not tally.is_complete:
+            raise tally.error or CallFailed(Trouble.DROPPED, "the reply was cut short, or is not in the API's form")
+        await exchange.end()
+
+    async def _count_tokens(self, exchange: Exchange, request: policy.Admitted) -> None:
         """Free, and missing from many servers, so its failure says nothing of the run."""
         try:
             async with self._send(exchange, request) as response:
@@ -119,14 +120,14 @@ class Relay:
         except httpx2.HTTPError:
             await exchange.refuse(502, "the tokens could not be counted")
 
-    def _send(self, exchange: Exchange, request: JsonObject) -> AbstractAsyncContextManager[httpx2.Response]:
+    def _send(self, exchange: Exchange, request: policy.Admitted) -> AbstractAsyncContextManager[httpx2.Response]:
         endpoint = self.upstream.endpoint
         return self.upstream.client.stream(
             "POST",
             endpoint.server.url + (exchange.path if endpoint.is_anthropic else exchange.path.removeprefix("/v1")),
             params={"beta": "true"} if exchange.query == "beta=true" else None,
             headers=policy.forwarded_headers(endpoint, exchange.headers),
-            content=json.dumps(request, separators=(",", ":")),
+            content=request.body,
         )
 
     def _record(self, failure: CallFailed) -> None:
@@ -134,6 +135,9 @@ class Relay:
         self.failure, self.stop_reason = (None, "content_filter") if refused else (failure, None)
 
     def _charge(self, tally: Tally) -> None:
+        if tally.is_billed:
+            return
+        tally.is_billed = True
         self.estimated += not tally.is_complete
         self.calls.append(tally.bill(self.upstream.endpoint.tariff))
         self.upstream.meter.charge(self.calls[-1])
@@ -178,9 +182,3 @@ def _parse(body: bytes) -> object:
     with suppress(ValueError, RecursionError):
         return json.loads(body)
     return body.decode("utf-8", "replace")
-
-
-def _effort(request: JsonObject) -> str | None:
-    holder = request.get("output_config") or request.get("reasoning")
-    effort = holder.get("effort") if isinstance(holder, dict) else request.get("reasoning_effort")
-    return effort[:20] if isinstance(effort, str) else None

@@ -11,11 +11,13 @@ from anyio.abc import SocketListener, SocketStream
 
 MAX_CONNECTIONS = 16
 MAX_REQUEST_BYTES = 32 << 20
+_CLOSE = ("connection", "close")
 
 
 class Exchange:
     """One request and its response. Each connection carries one, so an idle client holds no slot."""
 
+    has_begun = False
     method = ""
     path: str
     query: str
@@ -43,6 +45,7 @@ class Exchange:
                 self._http.receive_data(await self._stream.receive())
 
     async def begin(self, status: int, content_type: str) -> None:
+        self.has_begun = True
         await self._send(h11.Response(status_code=status, headers=[("content-type", content_type), _CLOSE]))
 
     async def write(self, data: bytes) -> None:
@@ -64,9 +67,6 @@ class Exchange:
 
     async def _send(self, event: h11.Event) -> None:
         await self._stream.send(self._http.send(event) or b"")
-
-
-_CLOSE = ("connection", "close")
 
 
 async def serve(port: socket.socket, handle: Callable[[Exchange], Awaitable[None]]) -> None:

@@ -23,6 +23,7 @@ class Tally:
     def __init__(self, path: str, request_size: int) -> None:
         self.has_begun = False
         self.is_complete = False
+        self.is_billed = False
         self.error: CallFailed | None = None
         self.stop_reason: str | None = None
         self._path = path
