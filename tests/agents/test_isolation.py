@@ -183,6 +183,13 @@ def test_an_agent_leaves_a_source_file_in_the_programming_track(small_suite):
     assert reply["transcript"] == [{"stdout": "0"}]
 
 
+def test_where_the_answer_is_not_code_the_files_text_is_the_reply(can_judge, small_course):
+    suite = api.make_suite("edge-case", "suite", course=small_course, seed=1)
+    scores, reply = run_command(suite, "echo 0 > $MISSTEP_ANSWER_FILE")
+    assert (reply["reply"], scores.invalid) == ("0\n", 0)
+    assert "/workspace/answer.txt" in reply["prompt"]
+
+
 def test_an_agent_that_cannot_start_is_not_scored(one_task):
     assert "Bring its files in with --mount" in misstep("run", one_task, "-p", "cmd:./absent", status=1).stderr
     assert report()[0]["done"] == 0
