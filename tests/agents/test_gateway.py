@@ -139,11 +139,12 @@ def test_a_failing_server_is_never_a_score_even_with_an_answer_left(play, server
     assert KEY not in str(stopped.value)
 
 
-def test_a_server_that_never_answers_is_not_the_agents_fault(play, server):
+@pytest.mark.parametrize(("answers", "cause"), [(0, "answered no call"), (1, "kept the agent waiting")])
+def test_a_server_that_falls_silent_is_not_the_agents_fault(play, server, answers, cause):
     over = threading.Event()
-    server.script = lambda request: (over.wait(60), Say())[1]
-    with pytest.raises(api.IncompleteRuns, match="answered no call"):
-        play("ask()", time_limit=2)
+    server.script = lambda request: (len(server.requests) > answers and over.wait(60), Say())[1]
+    with pytest.raises(api.IncompleteRuns, match=cause):
+        play("ask(); ask(stream=True)", time_limit=4)
     over.set()
 
 

@@ -18,8 +18,6 @@ RETRIES = 8
 LONGEST_WAIT_SECONDS = 600
 _LONGEST_BACKOFF_SECONDS = 30
 _RETRIES_OF_A_SERVER_NEVER_REACHED = 1
-# Calls that leave together come back together, and then queue for the processor while the server stands idle.
-_SECONDS_BETWEEN_CALLS = 0.0025
 _PASSING = {Trouble.BUSY: "is busy", Trouble.DROPPED: "broke off", Trouble.UNREACHABLE: "cannot be reached"}
 
 
@@ -29,14 +27,14 @@ class Retrier:
     def __init__(self, endpoint: Endpoint, meter: Meter) -> None:
         self._endpoint = endpoint
         self._meter = meter
-        self._not_before = self._next_turn = 0.0
+        self._not_before = 0.0
         self._has_reached_server = False
 
     async def call(
         self, attempt: Callable[[], Awaitable[T]], waiting_until: Callable[[float], None] = lambda _: None
     ) -> T:
         """Raises the last `CallFailed`, or `Unfinished` if the whole run must stop."""
-        resume = self._next_turn = max(anyio.current_time(), self._next_turn + _SECONDS_BETWEEN_CALLS)
+        resume = 0.0
         for retries in count():
             while (resume := max(resume, self._not_before)) > anyio.current_time():
                 waiting_until(resume)

@@ -34,7 +34,7 @@ class Episode:
         self.cause: Unfinished | None = None
         self.timed_out = False
         self.refusals: list[str] = []
-        self._seconds = seconds
+        self.seconds = seconds
         self._clock = anyio.CancelScope()
         self._clock_stopped_until = 0.0
 
@@ -46,7 +46,7 @@ class Episode:
         environment = {**launch.environment, "MISSTEP_ANSWER_FILE": f"{WORKSPACE}/{answer_file}"}
         world = World(environment, files, launch.mounts, private)
         async with open_cell(world, launch.command, self.files[workspace.INSTRUCTIONS]) as self._cell:
-            self._clock.deadline = anyio.current_time() + self._seconds
+            self._clock.deadline = anyio.current_time() + self.seconds
             async with anyio.create_task_group() as group:
                 group.start_soon(serve, self._cell.listener, self._handle)
                 group.start_soon(self._keep_time)

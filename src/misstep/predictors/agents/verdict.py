@@ -6,6 +6,7 @@ from misstep.predictors.agents.harnesses import Harness
 from misstep.predictors.failures import Trouble
 
 _COULD_NOT_START = 126, 127
+_LONGEST_FAIR_SILENCE_SECONDS = 60
 
 
 def stop_reason(episode: Episode, harness: Harness | None) -> str:
@@ -26,6 +27,8 @@ def stop_reason(episode: Episode, harness: Harness | None) -> str:
         if harness:
             raise TaskFailed(f"{harness.title} never reached the model ({episode.last_words}).")
     if episode.timed_out:
+        if relay and relay.silent_seconds > min(_LONGEST_FAIR_SILENCE_SECONDS, episode.seconds / 2):
+            raise TaskFailed(f"{relay.upstream.endpoint.server.url} kept the agent waiting until the time limit.")
         return "time_limit"
     if models_reason and (episode.status or not has_answer):
         return models_reason

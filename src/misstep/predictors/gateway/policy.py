@@ -33,6 +33,7 @@ class Admitted(NamedTuple):
 
     body: str
     effort: str | None
+    streams: bool
 
 
 def admit(endpoint: Endpoint, method: str, path: str, body: bytes | bytearray) -> Admitted:
@@ -42,9 +43,10 @@ def admit(endpoint: Endpoint, method: str, path: str, body: bytes | bytearray) -
     with suppress(ValueError, RecursionError):
         if isinstance(request := json.loads(body), dict):
             _check_request(request, endpoint.model)
-            if path == CHAT and request.get("stream"):
+            streams = bool(request.get("stream"))
+            if path == CHAT and streams:
                 request["stream_options"] = {"include_usage": True}
-            return Admitted(json.dumps(request, allow_nan=False, separators=(",", ":")), _effort(request))
+            return Admitted(json.dumps(request, allow_nan=False, separators=(",", ":")), _effort(request), streams)
     raise Refused("the request is not a JSON object")
 
 

@@ -6,6 +6,7 @@ from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+import anyio
 import httpx2
 
 from misstep.core.errors import Unfinished
@@ -51,6 +52,8 @@ class Relay:
     failure: CallFailed | None = None
     """Of the latest call, if it failed."""
     stop_reason: str | None = None
+    silent_seconds: float = 0.0
+    """How long a stream had failed to begin when the task ended."""
 
     async def forward(self, exchange: Exchange) -> None:
         """Raises `policy.Refused` before anything is sent either way."""
@@ -76,6 +79,7 @@ class Relay:
     async def _attempt(self, exchange: Exchange, request: policy.Admitted) -> None:
         """Raises `CallFailed` only while the agent has seen nothing of the reply, so that it can be tried again."""
         tally, is_paid_for = Tally(exchange.path, len(exchange.body)), True
+        started = anyio.current_time()
         try:
             async with self._send(exchange, request) as response:
                 if response.status_code != 200:
@@ -90,6 +94,10 @@ class Relay:
                 self._record(failure)
                 endpoint = self.upstream.endpoint
                 self.upstream.meter.notice(f"{endpoint.server.url} broke off {failure.said(endpoint)}", topic="retry")
+        except anyio.get_cancelled_exc_class():
+            if request.streams and not tally.has_begun:
+                self.silent_seconds = max(self.silent_seconds, anyio.current_time() - started)
+            raise
         finally:
             if is_paid_for:
                 self._charge(tally)
