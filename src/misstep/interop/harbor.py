@@ -17,8 +17,8 @@ from misstep.core.records import Identified, View
 from misstep.core.suite import KEYS, TASKS, Suite
 from misstep.core.track import Track
 from misstep.predictors.agents import workspace
+from misstep.predictors.agents.harnesses import PORT
 from misstep.sandbox.bubblewrap import COMMANDS, WORKSPACE
-from misstep.sandbox.handover import PORT
 
 _CODE = "misstep.zip"
 _PROBE_LOG = "/var/log/oracle/probes.json"

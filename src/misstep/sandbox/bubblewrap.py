@@ -47,13 +47,15 @@ done; shift; exec "$@"
 class World:
     """`files` are copied in and `mounts` are shown read-only, each by its path inside.
 
-    `private` paths of this machine are hidden even if they lie among the system's programs.
+    `private` paths of this machine are hidden even if they lie among the system's programs. `port` is the one
+    that the owner serves.
     """
 
     environment: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)
     mounts: Mapping[str, Path] = field(default_factory=dict)
     private: Sequence[Path] = ()
+    port: int = 0
 
 
 def runs_as_nobody() -> bool:

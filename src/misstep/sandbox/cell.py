@@ -89,7 +89,7 @@ async def open_cell(world: World, command: Sequence[str], stdin: bytes = b"") ->
             (read_out, write_out), (read_errors, write_errors) = _pipe(ours, theirs), _pipe(ours, theirs)
             handover = [PYTHON, "-I", "-S", "-c", files(__package__).joinpath("handover.py").read_text("utf-8")]
             process = subprocess.Popen(
-                [*command_line(world, pass_on), *handover, str(inside.fileno()), *command],
+                [*command_line(world, pass_on), *handover, str(inside.fileno()), str(world.port), *command],
                 stdin=_in_memory(stdin, theirs),
                 stdout=write_out,
                 stderr=write_errors,

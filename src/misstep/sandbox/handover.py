@@ -5,17 +5,16 @@ can then serve the port, end everything and read the answer, with no file or soc
 """
 
 import os
+import resource
 import signal
 import socket
 import sys
 
-PORT = 7480
 MAX_THREADS = 1024
 
 if __name__ == "__main__":
-    import resource
-
-    with socket.socket(fileno=int(sys.argv[1])) as owner, socket.create_server(("127.0.0.1", PORT)) as listener:
+    channel, port, *command = sys.argv[1:]
+    with socket.socket(fileno=int(channel)) as owner, socket.create_server(("127.0.0.1", int(port))) as listener:
         socket.send_fds(owner, [b"!"], [listener.fileno(), os.open(".", os.O_RDONLY), os.pidfd_open(1)])
     most = resource.getrlimit(resource.RLIMIT_NPROC)[1]
     most = MAX_THREADS if most == resource.RLIM_INFINITY else min(most, MAX_THREADS)
@@ -26,4 +25,4 @@ if __name__ == "__main__":
         score.write("1000")
     for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
         signal.signal(ignored_by_python, signal.SIG_DFL)
-    os.execv(sys.argv[2], sys.argv[2:])
+    os.execv(command[0], command)

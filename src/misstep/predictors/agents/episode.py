@@ -8,7 +8,7 @@ import anyio
 from misstep.core.errors import Unfinished
 from misstep.core.predictor import Brief
 from misstep.predictors.agents import workspace
-from misstep.predictors.agents.harnesses import GATEWAY, Launch
+from misstep.predictors.agents.harnesses import GATEWAY, PORT, Launch
 from misstep.predictors.gateway.policy import Refused
 from misstep.predictors.gateway.relay import Relay, Upstream
 from misstep.predictors.gateway.serving import Exchange, serve
@@ -44,7 +44,7 @@ class Episode:
             files[f"{COMMANDS}/probe"] = workspace.probe_command(GATEWAY)
         answer_file = self.brief.answer_file.name
         environment = {**launch.environment, "MISSTEP_ANSWER_FILE": f"{WORKSPACE}/{answer_file}"}
-        world = World(environment, files, launch.mounts, private)
+        world = World(environment, files, launch.mounts, private, PORT)
         async with open_cell(world, launch.command, self.files[workspace.INSTRUCTIONS]) as self._cell:
             self._clock.deadline = anyio.current_time() + self.seconds
             async with anyio.create_task_group() as group:

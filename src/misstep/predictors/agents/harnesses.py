@@ -9,8 +9,8 @@ from pathlib import Path
 from shlex import quote
 
 from misstep.core.errors import Unfinished
-from misstep.sandbox.handover import PORT
 
+PORT = 7480
 GATEWAY = f"127.0.0.1:{PORT}"
 DUMMY_KEY = "the-gateway-holds-the-key"
 FOLDER_VARIABLE = "MISSTEP_AGENTS"
