@@ -6,7 +6,7 @@ from misstep.api.predictors import AGENT_SECONDS, require_time_limit
 from misstep.api.suites import Place, open_track, require_options_apply, view_for
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
-from misstep.core.suite import Suite, require_unused
+from misstep.core.suite import Suite
 from misstep.interop.harbor import write_tasks
 
 
@@ -17,6 +17,5 @@ def export_harbor(suite: Suite | Place, out: Place, *, probes: int = 0, time_lim
     if track.needs_course:
         raise BadInput(f"Harbor gets subtraction suites only. Run {track.suite.header.kind} with `misstep run`.")
     require_options_apply([track], bool(probes), "own")
-    require_unused(Path(out))
     write_tasks(track, view_for(track, probes, "own"), time_limit, Path(out))
     return track.suite

@@ -11,7 +11,7 @@ from string import Template
 
 from pydantic import ConfigDict
 
-from misstep.core.files import staged
+from misstep.core.files import new_folder
 from misstep.core.predictor import Brief
 from misstep.core.records import Identified, View
 from misstep.core.suite import KEYS, TASKS, Suite
@@ -91,8 +91,7 @@ class _AsWritten(Identified):
 
 def write_tasks(track: Track, view: View, seconds: float, out: Path) -> None:
     suite = track.suite
-    with staged(out) as draft:
-        draft.mkdir()
+    with new_folder(out) as draft:
         code = _pack_code(draft.with_name(f"{draft.name}.zip"))
         requirements = "".join(f"{line}\n" for line in _requirements())
         for task, key in zip(suite.records(_AsWritten, TASKS), suite.records(_AsWritten, KEYS), strict=True):
@@ -104,8 +103,6 @@ def write_tasks(track: Track, view: View, seconds: float, out: Path) -> None:
                 _write(folder / context, files | {"requirements.txt": requirements})
                 alone.save(folder / context / "suite")
                 _share(code, folder / context / _CODE)
-        if out.is_dir():
-            out.resolve().rmdir()
 
 
 def _public_files(suite: Suite, brief: Brief, view: View, seconds: float) -> dict[str, str | bytes]:
