@@ -1,7 +1,8 @@
 PYTHON ?= python3
+HARBOR_PYTHON ?= python3.12
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint check-model check-helm check-c-pack benchmark
+.PHONY: demo test test-slow test-tools lint check-model check-helm check-c-pack benchmark
 
 demo: .venv/.has-base
 	$(BIN)/misstep demo
@@ -11,6 +12,9 @@ test: .venv/.has-test
 
 test-slow: .venv/.has-test
 	$(BIN)/pytest -n 2 -m slow
+
+# What the slow tests of Claude Code, Codex, Harbor and Inspect need. Without it they are skipped.
+test-tools: build/agents/.ready build/harbor/.ready .venv/.has-inspect
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check
@@ -27,8 +31,9 @@ check-helm: .venv/.has-helm build/helm/.ready
 check-c-pack: .venv/.has-base
 	$(BIN)/python checks/c_pack.py $(COURSE)
 
-benchmark: .venv/.has-base build/helm/.ready
+benchmark: .venv/.has-inspect build/helm/.ready
 	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/chat.py
 	$(BIN)/python benchmarks/judge.py --helm-python build/helm/bin/python $(if $(COURSE),--course $(COURSE))
 
 $(BIN)/pip:
@@ -46,4 +51,13 @@ build/helm/.ready:
 	build/helm/bin/pip install --quiet 'cattrs~=22.2' colorlog dacite filelock mako numpy pyhocon pyyaml retrying sqlitedict tqdm zstandard \
 		'Levenshtein~=0.27' libclang 'pandas~=2.0' requests
 	build/helm/bin/pip install --quiet --no-deps crfm-helm==0.5.16
+	@touch $@
+
+build/agents/.ready: src/misstep/predictors/agents/harnesses.py
+	npm install --prefix build/agents --ignore-scripts --no-audit --no-fund $$(sed -n 's/^ *package = "\(.*\)"/\1/p' $<)
+	@touch $@
+
+build/harbor/.ready:
+	$(HARBOR_PYTHON) -m venv build/harbor
+	build/harbor/bin/pip install --quiet --no-compile harbor==0.26.0
 	@touch $@

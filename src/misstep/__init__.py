@@ -7,11 +7,14 @@ from importlib import import_module
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from misstep.api.behavior_probe import import_behavior_probe as import_behavior_probe
+    from misstep.api.costs import Estimate as Estimate
+    from misstep.api.costs import as_dry_run as as_dry_run
     from misstep.api.demo import demo as demo
     from misstep.api.diagnosis import diagnose as diagnose
     from misstep.api.diagnosis import worksheet as worksheet
     from misstep.api.doctor import Check as Check
     from misstep.api.doctor import doctor as doctor
+    from misstep.api.harbor import export_harbor as export_harbor
     from misstep.api.helm import import_helm as import_helm
     from misstep.api.importing import import_c_pack as import_c_pack
     from misstep.api.importing import import_codeinsight as import_codeinsight
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
     from misstep.api.judging import CourseVerdicts as CourseVerdicts
     from misstep.api.judging import judge_course as judge_course
     from misstep.api.runs import IncompleteRuns as IncompleteRuns
+    from misstep.api.runs import RunOptions as RunOptions
+    from misstep.api.runs import dry_run as dry_run
     from misstep.api.runs import grade as grade
     from misstep.api.runs import read_scores as read_scores
     from misstep.api.runs import run as run
@@ -42,13 +47,15 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "api.behavior_probe": ["import_behavior_probe"],
+    "api.costs": ["Estimate", "as_dry_run"],
     "api.demo": ["demo"],
     "api.diagnosis": ["diagnose", "worksheet"],
     "api.doctor": ["Check", "doctor"],
+    "api.harbor": ["export_harbor"],
     "api.helm": ["import_helm"],
     "api.importing": ["import_c_pack", "import_codeinsight", "import_practice", "import_table"],
     "api.judging": ["CourseVerdicts", "judge_course"],
-    "api.runs": ["IncompleteRuns", "grade", "read_scores", "run"],
+    "api.runs": ["IncompleteRuns", "RunOptions", "dry_run", "grade", "read_scores", "run"],
     "api.suites": ["export_prompts", "make_suite"],
     "core.errors": ["BadInput", "MisstepError", "ProbeRefused", "Unfinished"],
     "core.machine": ["Machine"],

@@ -1,5 +1,7 @@
 """The `misstep` command: one file a command, with no logic of its own."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -40,6 +42,9 @@ def _misstep(
 def main() -> None:
     # Our arrays are small, and a pool of BLAS threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The model clients load a great many lasting objects, which Python would scan often, and once more at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

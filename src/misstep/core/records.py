@@ -65,9 +65,11 @@ class Answer(Record):
     prompt: str | None = None
     cost: float | None = None
     input_tokens: int | None = None
+    cached_tokens: int | None = None
     output_tokens: int | None = None
     stop_reason: str | None = None
     transcript: list[JsonObject] | None = None
+    agent: JsonObject | None = None
 
 
 class Reply(Answer):

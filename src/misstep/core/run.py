@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -103,15 +103,9 @@ class Run:
     @contextmanager
     def claim(self, track: Track, *, durable: bool) -> Iterator[RunWriter]:
         """Makes the folder if need be, and keeps every other process from writing to it."""
-        from filelock import FileLock, Timeout
-
         if not (self.folder / HEADER).exists():
             self._create(track)
-        try:
-            held = FileLock(self.folder / ".lock").acquire(blocking=False)
-        except Timeout:
-            raise Unfinished(f"another process is working on {self.folder}. Wait for it to end.") from None
-        with held:
+        with self._lock():
             if not self.has_current_grades():
                 (self.folder / _GRADES).unlink(missing_ok=True)
                 write_lines(self.folder / HEADER, [encode(self.header, indent=2)])
@@ -120,6 +114,19 @@ class Run:
                 append_to(self.folder / _GRADES, durable=False) as save_grade,
             ):
                 yield RunWriter(save_reply, save_grade)
+
+    def amend_replies(self, amend: Callable[[Reply], Reply]) -> None:
+        if any(amend(reply) != reply for reply in self.replies()):
+            with self._lock():
+                write_lines(self.folder / _REPLIES, (encode(amend(reply)) for reply in self.replies()))
+
+    def _lock(self) -> AbstractContextManager[object]:
+        from filelock import FileLock, Timeout
+
+        try:
+            return FileLock(self.folder / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise Unfinished(f"another process is working on {self.folder}. Wait for it to end.") from None
 
     def _create(self, track: Track) -> None:
         try:

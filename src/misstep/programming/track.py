@@ -7,8 +7,8 @@ from statistics import fmean
 
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
-from misstep.core.predictor import Brief
-from misstep.core.prompts import write_prompt
+from misstep.core.predictor import AnswerFile, Brief
+from misstep.core.prompts import fenced, write_prompt
 from misstep.core.records import Bound, Bounds, Grade, Reply, View
 from misstep.core.suite import KEYS, TASKS, Suite
 from misstep.core.track import Baseline, Grader, SuiteRequest, Track
@@ -68,7 +68,9 @@ class ProgrammingTrack(Track):
             works = (self.extract.works[id] for id in key.swapped_history_ids)
             history = tuple(work.shown(self.extract.problems[work.problem_id]) for work in works)
             task = task.model_copy(update={"profile": key.swapped_profile, "history": history})
-        return Brief(task, partial(write_prompt, __package__, task=task))
+        source = AnswerFile(f"answer.{task.language}", "the code alone, with no fence", fenced)
+        answer_file = AnswerFile() if self.kind == EDGE_CASE else source
+        return Brief(task, partial(write_prompt, __package__, task=task), answer_file=answer_file)
 
     def baselines(self) -> Mapping[str, Baseline]:
         return self._baselines

@@ -12,6 +12,9 @@ from misstep.report.scores import PERSONAL_GAIN, RunScores, Score
 _STOP_NOTES = {
     "length": "cut off by the token limit (raise --max-tokens)",
     "content_filter": "refused",
+    "time_limit": "stopped at the time limit, and graded as they stood",
+    "crashed": "ended with an error, and graded as they stood",
+    "no_submission": "left no answer file that could be read",
     "missing": "missing, and scored as empty",
 }
 

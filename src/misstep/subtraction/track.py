@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import cast
 
 from misstep.core.machine import Machine
-from misstep.core.predictor import Brief
+from misstep.core.predictor import AnswerFile, Brief
 from misstep.core.prompts import write_prompt
 from misstep.core.records import Bound, Bounds, View
 from misstep.core.suite import KEYS, TASKS, Suite
@@ -18,6 +18,8 @@ from misstep.subtraction.oracle import SMALLEST_PROBE, SubtractionOracle
 from misstep.subtraction.records import Key, KeySummary, Task
 from misstep.subtraction.suites import build_suite
 from misstep.subtraction.wording import describe_rule
+
+_ANSWER_FILE = AnswerFile("submission.json", "the JSON object alone")
 
 
 class SubtractionTrack(Track):
@@ -52,7 +54,7 @@ class SubtractionTrack(Track):
             questions = {(question.a, question.b) for question in task.test_questions}
             oracle = SubtractionOracle(self._design, self._summaries[task_id], view.probes, questions)
         limits = {"probes": view.probes, "smallest": SMALLEST_PROBE, "largest": largest}
-        return Brief(task, partial(write_prompt, __package__, task=task, **limits), oracle)
+        return Brief(task, partial(write_prompt, __package__, task=task, **limits), oracle, _ANSWER_FILE)
 
     def baselines(self) -> Mapping[str, Baseline]:
         design = self._design
