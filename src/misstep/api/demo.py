@@ -2,25 +2,39 @@
 
 from pathlib import Path
 
-from misstep.api.runs import IncompleteRuns, run
+from misstep.api.reports import write_page
+from misstep.api.runs import IncompleteRuns, read_scores, run
 from misstep.api.suites import Place, make_suite
 from misstep.core.errors import Unfinished
 from misstep.core.machine import Machine
+from misstep.core.pages import require_own_page
 from misstep.courses.practice import write_practice_course
-from misstep.report.scores import RunScores, in_report_order
+from misstep.report.page import MARK
+from misstep.report.scores import RunScores
+
+PAGE = "leaderboard.html"
 
 
 def demo(out: Place = "misstep-demo", *, machine: Machine | None = None) -> list[RunScores]:
-    """Runs both tracks' baselines, keeping the course, suite and runs in `out`. A second call reuses them."""
-    course, suite, runs = (Path(out) / name for name in ("course", "student-mistake", "runs"))
-    scores = run("subtraction-hard", ["ideal", "classmates", "correct"], out=runs, machine=machine)
-    scores += run("subtraction-hard", "ideal", probes=3, out=runs, machine=machine)
+    """Runs both tracks' baselines and writes their page. It keeps everything in `out`, and a second call reuses it."""
+    course, suite, runs, page = (Path(out) / name for name in ("course", "student-mistake", "runs", PAGE))
+    require_own_page(page, MARK, "--out")
+
+    def publish() -> list[RunScores]:
+        scores = read_scores(runs)
+        write_page(scores, page)
+        return scores
+
+    run("subtraction-hard", ["bayes", "ideal"], probes=[0, 1, 3], out=runs, machine=machine)
+    run("subtraction-hard", ["classmates", "correct"], out=runs, machine=machine)
     try:
         if not course.exists():
-            write_practice_course(course, students=8)
+            write_practice_course(course, students=12, problems=7)
         if not suite.exists():
             make_suite("student-mistake", suite, course=course, seed="demo", machine=machine)
     except Unfinished as cause:
-        raise IncompleteRuns([f"the programming track did not run: {cause}"], in_report_order(scores)) from cause
-    scores += run(suite, ["replay", "classmates", "correct", "empty"], out=runs, machine=machine)
-    return in_report_order(scores)
+        causes = [f"the programming track did not run: {cause}", f"The page {page} shows subtraction."]
+        raise IncompleteRuns(causes, publish()) from cause
+    run(suite, "habits", controls=True, out=runs, machine=machine)
+    run(suite, ["replay", "classmates", "correct"], out=runs, machine=machine)
+    return publish()

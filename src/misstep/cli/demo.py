@@ -15,6 +15,9 @@ def demo(
     no_cache: NoCache = False,
 ) -> None:
     """Try both tracks, with no key and no download."""
+    from misstep.api.demo import PAGE
+
     show_scores(lambda: misstep.demo(out, machine=machine(jobs, sandbox, no_cache)))
-    note(f"\nThe course, suite and runs are in {printable(str(out))}. Next, try a model:")
-    note("  misstep run subtraction-hard -p anthropic:MODEL --probes 0,10")
+    note(f"\nThe course, suite and runs are in {printable(str(out))}. To add a model, and then run this again:")
+    note(f"  misstep run subtraction-hard -p anthropic:MODEL --probes 0,3 --out {printable(str(out / 'runs'))}")
+    note(f"\nOpen the leaderboard: {(out / PAGE).resolve().as_uri()}")

@@ -85,12 +85,14 @@ class Grade(Record):
     """A grader's finding. `invalid` says why a reply was rejected; its metrics are then the worst possible.
 
     A report counts the tasks with each `note`. A task that cannot be scored has a note and no metrics.
+    `problem` is an opaque name, in a track where several students meet the same problem.
     """
 
     metrics: dict[str, float]
     invalid: str | None = None
     note: str | None = None
     detail: JsonObject | None = None
+    problem: str | None = None
 
 
 class SavedGrade(Grade):

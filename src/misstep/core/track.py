@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple
 from misstep.core.machine import Machine
 from misstep.core.predictor import Brief
 from misstep.core.records import Bounds, Grade, Metric, Reply, View
+from misstep.core.sections import Section
 from misstep.core.suite import Suite
 
 
@@ -64,6 +65,15 @@ class Track(ABC):
     @classmethod
     @abstractmethod
     def build(cls, request: SuiteRequest, machine: Machine) -> Suite: ...
+
+    @classmethod
+    @abstractmethod
+    def method(cls, kind: str) -> Sequence[Section]:
+        """How this kind of suite works. It is published, so it holds nothing of any suite."""
+
+    @abstractmethod
+    def describe(self, reply: Reply, grade: Grade, view: View) -> Sequence[Section]:
+        """What a researcher needs to see why a reply missed. It is as private as the keys."""
 
     @abstractmethod
     def students(self) -> Mapping[str, str]:

@@ -1,6 +1,6 @@
 """The programming track, as the runner sees it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from statistics import fmean
@@ -9,15 +9,18 @@ from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
 from misstep.core.predictor import AnswerFile, Brief
 from misstep.core.prompts import fenced, write_prompt
-from misstep.core.records import Bound, Bounds, Grade, Reply, View
+from misstep.core.records import Bound, Bounds, Grade, Reply, View, opaque_id
+from misstep.core.sections import Section
 from misstep.core.suite import KEYS, TASKS, Suite
 from misstep.core.track import Baseline, Grader, SuiteRequest, Track
 from misstep.judge.cache import OutcomeCache, cache_file
 from misstep.judge.judge import Judge
 from misstep.programming.baselines import Baselines
 from misstep.programming.course_extract import CourseExtract
+from misstep.programming.description import describe_task
 from misstep.programming.grader import CodeGrader, grade_test_number
 from misstep.programming.kinds import CORRECT_CODE, EDGE_CASE
+from misstep.programming.method import describe_method
 from misstep.programming.metrics import CODEBERT, METRICS
 from misstep.programming.records import Key, Task, Work, stable_outcomes
 
@@ -26,7 +29,7 @@ Embedded = Callable[[str, str], float]
 
 class ProgrammingTrack(Track):
     prompt_version = 1
-    grader_version = 1
+    grader_version = 2
     needs_course = True
 
     def __init__(self, suite: Suite, machine: Machine) -> None:
@@ -46,6 +49,14 @@ class ProgrammingTrack(Track):
 
         return build_suite(request, machine)
 
+    @classmethod
+    def method(cls, kind: str) -> Sequence[Section]:
+        return describe_method(kind)
+
+    def describe(self, reply: Reply, grade: Grade, view: View) -> Sequence[Section]:
+        target = self.extract.target(self.keys[reply.task])
+        return describe_task(self._as_shown(reply.task, view), target, grade, self.extract.rules)
+
     def students(self) -> Mapping[str, str]:
         return self._students
 
@@ -60,7 +71,7 @@ class ProgrammingTrack(Track):
             self.encoder = model
             self.metrics = (*self.metrics, CODEBERT)
 
-    def brief(self, task_id: str, view: View) -> Brief:
+    def _as_shown(self, task_id: str, view: View) -> Task:
         task, key = self._tasks(task_id), self.keys[task_id]
         if view.history == "none":
             task = task.model_copy(update={"profile": (), "history": ()})
@@ -68,6 +79,10 @@ class ProgrammingTrack(Track):
             works = (self.extract.works[id] for id in key.swapped_history_ids)
             history = tuple(work.shown(self.extract.problems[work.problem_id]) for work in works)
             task = task.model_copy(update={"profile": key.swapped_profile, "history": history})
+        return task
+
+    def brief(self, task_id: str, view: View) -> Brief:
+        task = self._as_shown(task_id, view)
         source = AnswerFile(f"answer.{task.language}", "the code alone, with no fence", fenced)
         answer_file = AnswerFile() if self.kind == EDGE_CASE else source
         return Brief(task, partial(write_prompt, __package__, task=task), answer_file=answer_file)
@@ -86,13 +101,21 @@ class ProgrammingTrack(Track):
     def grader(self) -> Iterator[Grader]:
         with ExitStack() as stack:
             if not self.encoder:
-                yield self.start_grader(stack, None)
+                yield self._naming_problems(self.start_grader(stack, None))
                 return
             from misstep.programming.codebert import BATCH, Encoder
 
             cache = stack.enter_context(closing(OutcomeCache(cache_file() if self.machine.cache else None)))
             grade, jobs = self.start_grader(stack, Encoder(self.encoder, cache).similarity)
-            yield Grader(grade, jobs + BATCH)
+            yield self._naming_problems(Grader(grade, jobs + BATCH))
+
+    def _naming_problems(self, grader: Grader) -> Grader:
+        def grade(reply: Reply) -> Grade:
+            problem = opaque_id(self.suite.header.fingerprint, "problem", self.keys[reply.task].problem_id)
+            return grader.grade(reply).model_copy(update={"problem": problem})
+
+        # Where each task is a problem of its own, the usual interval already treats problems as a sample.
+        return Grader(grade, grader.jobs) if self.has_history else grader
 
     def start_grader(self, stack: ExitStack, embedded: Embedded | None) -> Grader:
         if self.kind == EDGE_CASE:

@@ -14,7 +14,10 @@ def as_json(runs: Sequence[RunScores]) -> str:
 
 
 def as_csv(runs: Sequence[RunScores]) -> str:
-    """One row a run. A metric has four columns: NAME, NAME_se, NAME_low and NAME_high."""
+    """One row a run. A metric has four columns: NAME, NAME_se, NAME_low and NAME_high.
+
+    A metric that is also given over problems has NAME_low_over_problems and NAME_high_over_problems.
+    """
     rows = [_row(run) for run in runs]
     text = io.StringIO()
     writer = csv.DictWriter(text, list({name: None for row in rows for name in row}), lineterminator="\n")
@@ -24,8 +27,9 @@ def as_csv(runs: Sequence[RunScores]) -> str:
 
 
 def _row(run: RunScores) -> dict[str, object]:
-    row = run.model_dump(mode="json", exclude={"metrics"})
-    row |= {"floor": run.floor.score, "ceiling": run.ceiling.score}
+    row = run.model_dump(mode="json", exclude={"metrics", "over_problems", "rank"})
+    row |= {"floor": run.floor.score, "ceiling": run.ceiling.score, "caveats": " ".join(run.caveats)}
+    row |= {"rank_best": run.rank and run.rank.best, "rank_worst": run.rank and run.rank.worst}
     for name, score in run.metrics.items():
         row |= {
             name: score.mean,
@@ -33,6 +37,8 @@ def _row(run: RunScores) -> dict[str, object]:
             f"{name}_low": score.low,
             f"{name}_high": score.high,
         }
+    for name, score in run.over_problems.items():
+        row |= {f"{name}_low_over_problems": score.low, f"{name}_high_over_problems": score.high}
     return {name: _cell(value) for name, value in row.items()}
 
 

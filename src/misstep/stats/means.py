@@ -1,11 +1,12 @@
-"""A mean over tasks, with its uncertainty."""
+"""A mean over tasks, or a difference of two, with its uncertainty."""
 
-from collections.abc import Hashable, Sequence
-from math import fsum, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import stdtr
+
+from misstep.stats.spread import ALPHA, ROUNDING, Labels, Values, numbered, spread
 
 
 class Estimate(NamedTuple):
@@ -17,40 +18,54 @@ class Estimate(NamedTuple):
     high: float | None = None
 
 
-def clustered_mean(values: Sequence[float], clusters: Sequence[Hashable], *, share: bool) -> Estimate:
-    """The mean of `values`, where those of one cluster (a student) may be alike.
+class Difference(NamedTuple):
+    """An estimate, and the two-sided p-value of there being no difference."""
 
-    The standard error is the cluster-robust one (CR1), and the interval uses t with one degree of freedom
-    fewer than there are clusters. For a `share`, the interval is Wilson's at the effective sample size,
-    so it stays within 0 and 1 and has width even where every value is the same. Other values are counts.
+    mean: float
+    se: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+
+
+def clustered_mean(values: Values, clusters: Labels, *, share: bool, problems: Labels | None = None) -> Estimate:
+    """The mean of `values`, where those of one cluster (a student) may be alike, and those of one problem too.
+
+    The interval uses t with one degree of freedom fewer than there are clusters. For a `share`, it is Wilson's at
+    the effective sample size, so it stays within 0 and 1 and has width even where every value is the same.
+    Other values are counts.
     """
-    mean, se, count = _mean_and_error(values, clusters)
+    found = mean, se, count = spread(values, clusters, problems)
     if count < 2:
         return Estimate(mean)
-    t = float(stdtrit(count - 1, 0.975))
     if not share:
-        return Estimate(mean, se, max(0.0, mean - t * se), mean + t * se)
-    pull = t**2 / (mean * (1 - mean) / se**2 if se else count)
+        return Estimate(mean, se, max(0.0, mean - found.t * se), mean + found.t * se)
+    pull = found.t**2 / (mean * (1 - mean) / se**2 if se else count)
     centre = (mean + pull / 2) / (1 + pull)
     reach = sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
     return Estimate(mean, se, min(mean, max(0.0, centre - reach)), max(mean, min(1.0, centre + reach)))
 
 
-def paired_difference(first: Sequence[float], second: Sequence[float], clusters: Sequence[Hashable]) -> Estimate:
-    """The mean of `first` minus `second` on the same tasks, with a clustered t interval."""
-    mean, se, count = _mean_and_error([a - b for a, b in zip(first, second, strict=True)], clusters)
+def paired_difference(
+    first: Values, second: Values, clusters: Labels, *, share: bool = True, problems: Labels | None = None
+) -> Difference:
+    """The mean of `first` minus `second` on the same tasks, with a clustered t interval and test.
+
+    t trusts a handful of clusters too much, so p is never less than the chance that all those which differ at all
+    would lean the same way. The interval holds 0 whenever p is 0.05 or more.
+    """
+    gaps = np.subtract(first, second, dtype=np.float64)
+    found = mean, se, count = spread(gaps, clusters, problems)
     if count < 2:
-        return Estimate(mean)
-    reach = se * float(stdtrit(count - 1, 0.975))
-    return Estimate(mean, se, mean - reach, mean + reach)
-
-
-def _mean_and_error(values: Sequence[float], clusters: Sequence[Hashable]) -> tuple[float, float, int]:
-    mean = fsum(values) / len(values)
-    numbers: dict[Hashable, int] = {}
-    members = [numbers.setdefault(cluster, len(numbers)) for cluster in clusters]
-    count = len(numbers)
-    if count < 2 or min(values) == max(values):
-        return mean, 0.0, count
-    residuals = np.bincount(members, weights=np.subtract(values, mean))
-    return mean, sqrt(count / (count - 1) * fsum(residuals**2)) / len(values), count
+        return Difference(mean)
+    differing = int((abs(np.bincount(numbered(clusters), weights=gaps)) > ROUNDING).sum())
+    by_t = float(2 * stdtr(count - 1, -abs(mean) / se)) if se else 0.0
+    p = min(1.0, max(by_t, 2.0 ** (1 - min(differing, count))))
+    low, high = mean - found.t * se, mean + found.t * se
+    if share:
+        # Where all clusters agree, this share of others could still be as unlike them as is possible.
+        unseen = 0.0 if se else 1 - (ALPHA / 2) ** (1 / count)
+        low, high = max(-1.0, low - unseen * (1 + mean)), min(1.0, high + unseen * (1 - mean))
+    if p >= ALPHA:
+        low, high = min(low, 0.0), max(high, 0.0)
+    return Difference(mean, se, low, high, p)

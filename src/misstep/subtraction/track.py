@@ -1,6 +1,6 @@
 """The subtraction track, as the runner sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from statistics import fmean
@@ -9,11 +9,14 @@ from typing import cast
 from misstep.core.machine import Machine
 from misstep.core.predictor import AnswerFile, Brief
 from misstep.core.prompts import write_prompt
-from misstep.core.records import Bound, Bounds, View
+from misstep.core.records import Bound, Bounds, Grade, Reply, View
+from misstep.core.sections import Section
 from misstep.core.suite import KEYS, TASKS, Suite
 from misstep.core.track import Baseline, Grader, SuiteRequest, Track
 from misstep.subtraction import grader, reasoners
+from misstep.subtraction.description import describe_task
 from misstep.subtraction.kinds import DESIGNS, IMPORTED_DESIGNS
+from misstep.subtraction.method import describe_method
 from misstep.subtraction.oracle import SMALLEST_PROBE, SubtractionOracle
 from misstep.subtraction.records import Key, KeySummary, Task
 from misstep.subtraction.suites import build_suite
@@ -40,6 +43,13 @@ class SubtractionTrack(Track):
     @classmethod
     def build(cls, request: SuiteRequest, machine: Machine) -> Suite:
         return build_suite(request, machine)
+
+    @classmethod
+    def method(cls, kind: str) -> Sequence[Section]:
+        return describe_method(kind)
+
+    def describe(self, reply: Reply, grade: Grade, view: View) -> Sequence[Section]:
+        return describe_task(self._tasks(reply.task), self._keys(reply.task), reply)
 
     def students(self) -> Mapping[str, str]:
         return self._students
