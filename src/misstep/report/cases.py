@@ -30,9 +30,10 @@ class Cases:
             return [Section("Scores", ("This reply is not graded yet. The same command resumes the run.",))]
         said = [f"Rejected: {grade.invalid}."] * (grade.invalid is not None)
         said += [f"Counted among: {grade.note}."] * bool(grade.note)
-        shown = [metric for metric in self.run.header.metrics if metric.in_table and metric.name in grade.metrics]
-        rows = tuple(Row((m.title, number(grade.metrics[m.name], m) + "%" * m.percent)) for m in shown)
-        scores = Section("Scores", tuple(said), table=Table(("metric", "value"), rows) if rows else None)
+        shown = [m for m in self.run.header.metrics if m.in_table and not m.group and m.name in grade.metrics]
+        values = Row(tuple(number(grade.metrics[m.name], m) + "%" * m.percent for m in shown))
+        table = Table(tuple(metric.title for metric in shown), (values,)) if shown else None
+        scores = Section("Scores", tuple(said), table=table)
         if isinstance(self.track, str):
             probes = Listing("", "\n".join(json.dumps(call, ensure_ascii=False) for call in reply.probes))
             missing = Section("The evidence and the key cannot be shown", (self.track,))

@@ -3,12 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import fsum
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from misstep.core.run import Run
 from misstep.report import calibration
 from misstep.stats.means import Difference, Estimate, clustered_mean, paired_difference
+from misstep.stats.spread import numbered
 
 
 class Result(NamedTuple):
@@ -64,10 +69,11 @@ class Results:
         return bool(self.tasks) and all(result.problem for result in self.tasks.values())
 
     def mean(self, metric: str, *, share: bool, over_problems: bool = False) -> Estimate | None:
-        if not (tasks := self.having(metric)):
+        values = np.array([result.metrics.get(metric, np.nan) for result in self.tasks.values()])
+        if not (known := ~np.isnan(values)).any():
             return None
-        problems = self._problems(tasks) if over_problems else None
-        return clustered_mean(self.values(metric, tasks), self.students(tasks), share=share, problems=problems)
+        problems = numbered(self._problems(list(self.tasks)))[known] if over_problems else None
+        return clustered_mean(values[known], self._student_numbers[known], share=share, problems=problems)
 
     def minus(self, other: "Results", metric: str, *, share: bool, over_problems: bool = False) -> Difference | None:
         if not (tasks := self.having(metric, other)):
@@ -75,6 +81,10 @@ class Results:
         ours, theirs = self.values(metric, tasks), other.values(metric, tasks)
         problems = self._problems(tasks) if over_problems else None
         return paired_difference(ours, theirs, self.students(tasks), share=share, problems=problems)
+
+    @cached_property
+    def _student_numbers(self) -> NDArray[np.intp]:
+        return numbered(self.students(list(self.tasks)))
 
     def _problems(self, tasks: Sequence[str]) -> list[str | None]:
         return [self.tasks[task].problem for task in tasks]

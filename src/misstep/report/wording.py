@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from misstep.core.records import Metric
 from misstep.core.text import counted, printable
 from misstep.report.scores import PERSONAL_GAIN, RunScores, Score
+from misstep.stats.spread import ROUNDING
 
 PRIVILEGED = "it had, or could have had, more than the task shows"
 THESE_PROBLEMS = "A programming interval holds for these problems. The wider one also takes the problems as a sample."
@@ -70,6 +71,8 @@ def notes(run: RunScores) -> list[str]:
         wide = run.over_problems.get(PERSONAL_GAIN.name, Score())
         wider = "" if wide.low is None else f" (wider: {interval(wide, PERSONAL_GAIN, '+')})"
         said.append(f"the 95% interval of its personal gain is {interval(gain, PERSONAL_GAIN, '+')}{wider}")
+    if run.complete and (run.headline.mean or 0) > run.ceiling.score + ROUNDING:
+        said.append("its score is above the ceiling, which is an expectation that luck can pass")
     if not run.complete:
         said.insert(0, f"only {run.done:,} of {run.tasks:,} tasks are done; the same command resumes")
     return said

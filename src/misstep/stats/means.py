@@ -31,19 +31,25 @@ class Difference(NamedTuple):
 def clustered_mean(values: Values, clusters: Labels, *, share: bool, problems: Labels | None = None) -> Estimate:
     """The mean of `values`, where those of one cluster (a student) may be alike, and those of one problem too.
 
-    The interval uses t with one degree of freedom fewer than there are clusters. For a `share`, it is Wilson's at
-    the effective sample size, so it stays within 0 and 1 and has width even where every value is the same.
-    Other values are counts.
+    For a `share`, the interval is Wilson's at the effective sample size, so it stays within 0 and 1 and has width
+    even where every value is the same. Other values are counts, and get a t interval.
     """
-    found = mean, se, count = spread(values, clusters, problems)
+    found = mean, se, count, _ = spread(values, clusters, problems)
     if count < 2:
         return Estimate(mean)
     if not share:
         return Estimate(mean, se, max(0.0, mean - found.t * se), mean + found.t * se)
-    pull = found.t**2 / (mean * (1 - mean) / se**2 if se else count)
+    # A few clusters off 0 (or 1) say little of the spread, so it is then drawn towards that of all-or-nothing ones.
+    doubt = 1 / (1 + _off_the_ends(values, clusters) ** 2)
+    pull = found.t**2 * ((1 - doubt) * se**2 / (mean * (1 - mean)) + doubt / count if se else 1 / count)
     centre = (mean + pull / 2) / (1 + pull)
     reach = sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
     return Estimate(mean, se, min(mean, max(0.0, centre - reach)), max(mean, min(1.0, centre + reach)))
+
+
+def _off_the_ends(values: Values, clusters: Labels) -> int:
+    members, shares = numbered(clusters), np.asarray(values)
+    return min(int(np.count_nonzero(np.bincount(members, weights=off))) for off in (shares > 0, shares < 1))
 
 
 def paired_difference(
@@ -55,11 +61,11 @@ def paired_difference(
     would lean the same way. The interval holds 0 whenever p is 0.05 or more.
     """
     gaps = np.subtract(first, second, dtype=np.float64)
-    found = mean, se, count = spread(gaps, clusters, problems)
+    found = mean, se, count, freedom = spread(gaps, clusters, problems)
     if count < 2:
         return Difference(mean)
     differing = int((abs(np.bincount(numbered(clusters), weights=gaps)) > ROUNDING).sum())
-    by_t = float(2 * stdtr(count - 1, -abs(mean) / se)) if se else 0.0
+    by_t = float(2 * stdtr(freedom, -abs(mean) / se)) if se else 0.0
     p = min(1.0, max(by_t, 2.0 ** (1 - min(differing, count))))
     low, high = mean - found.t * se, mean + found.t * se
     if share:

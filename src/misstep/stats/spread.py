@@ -16,16 +16,17 @@ Labels = Sequence[Hashable] | NDArray[np.intp]
 
 
 class Spread(NamedTuple):
-    """With fewer than two `clusters`, `se` means nothing."""
+    """With fewer than two `clusters`, `se` means nothing. `freedom` is t's degrees of freedom."""
 
     mean: float
     se: float
     clusters: int
+    freedom: float
 
     @property
     def t(self) -> float:
         """How many standard errors a 95% interval reaches."""
-        return float(stdtrit(self.clusters - 1, 1 - ALPHA / 2))
+        return float(stdtrit(self.freedom, 1 - ALPHA / 2))
 
 
 def spread(values: Values, students: Labels, problems: Labels | None = None) -> Spread:
@@ -36,12 +37,13 @@ def spread(values: Values, students: Labels, problems: Labels | None = None) -> 
     """
     array = np.asarray(values, dtype=np.float64)
     mean = fsum(array.tolist()) / len(array)
-    variance, clusters = _variance(array - mean, students)
+    variance, clusters, freedom = _one_way(array - mean, students)
     if problems is not None:
-        by_problem, count = _variance(array - mean, problems)
-        overlap, _ = _variance(array - mean, list(zip(students, problems, strict=True)))
-        variance, clusters = max(variance, by_problem, variance + by_problem - overlap), min(clusters, count)
-    return Spread(mean, sqrt(variance) if variance > ROUNDING**2 else 0.0, clusters)
+        by_problem, count, their_freedom = _one_way(array - mean, problems)
+        overlap, _, _ = _one_way(array - mean, list(zip(students, problems, strict=True)))
+        variance = max(variance, by_problem, variance + by_problem - overlap)
+        clusters, freedom = min(clusters, count), min(freedom, their_freedom)
+    return Spread(mean, sqrt(variance) if variance > ROUNDING**2 else 0.0, clusters, freedom)
 
 
 def numbered(labels: Labels) -> NDArray[np.intp]:
@@ -52,7 +54,10 @@ def numbered(labels: Labels) -> NDArray[np.intp]:
     return np.array([numbers[label] for label in labels], dtype=np.intp)
 
 
-def _variance(residuals: NDArray[np.float64], labels: Labels) -> tuple[float, int]:
-    sums = np.bincount(numbered(labels), weights=residuals)
-    count = len(sums)
-    return count / max(count - 1, 1) * fsum((sums**2).tolist()) / len(residuals) ** 2, count
+def _one_way(residuals: NDArray[np.float64], labels: Labels) -> tuple[float, int, float]:
+    """The variance, the number of clusters, and Satterthwaite's degrees of freedom: fewer where sizes differ."""
+    members = numbered(labels)
+    sums, weights = np.bincount(members, weights=residuals), np.bincount(members) ** 2.0
+    count, effective = len(sums), float(weights.sum() ** 2 / (weights**2).sum())
+    variance = count / max(count - 1, 1) * fsum((sums**2).tolist()) / len(residuals) ** 2
+    return variance, count, max(1.0, effective - 1)

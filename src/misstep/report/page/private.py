@@ -15,9 +15,9 @@ LONGEST_LISTING = 50_000
 def private_content(runs: Sequence[RunScores], cases: Callable[[RunScores], Cases]) -> JsonObject:
     """Runs share most of their sections, so each is kept once and known by its number."""
     numbers: dict[Section, int] = {}
-    opened: dict[str, dict[str, list[list[int]]]] = {}
+    opened: dict[str, dict[str, list[list[int]]]] = defaultdict(lambda: defaultdict(list))
     for run in runs:
-        opened[run_id(run)] = by_task = defaultdict(list)
+        by_task = opened[run_id(run)]
         for reply, sections in sorted(cases(run).describe(), key=lambda case: case[0].repeat):
             by_task[reply.task].append([numbers.setdefault(_clipped(each), len(numbers)) for each in sections])
     tasks = {settings[0][0].fingerprint: task_ids(settings) for settings in by_suite(runs)}
