@@ -127,6 +127,7 @@ def test_the_heat_map_answers_the_pointer_and_the_keyboard(visit, study):
     expect(page.locator(".readout")).to_contain_text("error accuracy 0.0, 1 probe used, submission rejected")
     assert page.locator(".crosses").get_attribute("d").count("M") == 16
     page.get_by_role("application").focus()
+    expect(page.locator(".cursor")).to_have_attribute("visibility", "visible")
     for key in "ArrowUp", "End", "Home", "Enter":
         page.keyboard.press(key)
     expect(page.locator(".readout")).to_contain_text("ideal, task")

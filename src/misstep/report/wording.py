@@ -72,7 +72,7 @@ def notes(run: RunScores) -> list[str]:
         wider = "" if wide.low is None else f" (wider: {interval(wide, PERSONAL_GAIN, '+')})"
         said.append(f"the 95% interval of its personal gain is {interval(gain, PERSONAL_GAIN, '+')}{wider}")
     if run.complete and (run.headline.mean or 0) > run.ceiling.score + ROUNDING:
-        said.append("its score is above the ceiling, which is an expectation that luck can pass")
+        said.append("its score is above the ceiling, which takes luck, or more than the task shows")
     if not run.complete:
         said.insert(0, f"only {run.done:,} of {run.tasks:,} tasks are done; the same command resumes")
     return said

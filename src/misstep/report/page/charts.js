@@ -34,6 +34,7 @@ function probesChart({ suite, shows }) {
     up: upTitle(suite.settings[0]),
     ticks: suite.settings.map((setting, n) => ({ at: at(n), label: `${setting.probes}` })),
     guides: [level("floor", suite.settings[0])],
+    spread: true,
     series,
   });
 }
@@ -55,6 +56,7 @@ function historyChart({ suite, setting, runs }) {
       up: upTitle(setting),
       ticks: HISTORIES.map((label, n) => ({ at: n / 2, label })),
       guides: [level("floor", setting)],
+      spread: true,
       series,
     })
   );

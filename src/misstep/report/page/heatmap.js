@@ -1,7 +1,6 @@
 // Every run's score on every task. A row is a dozen paths, however many tasks it has.
 
 const ROW = 24;
-const NARROWEST_CELL = 9;
 const SHADES = 10;
 
 /** The tasks' places, from the one that these runs do best on to the one that they do worst on. */
@@ -16,7 +15,7 @@ function easiestFirst(runs) {
 function heatRow(run, order, cell, top) {
   const shades = Array(SHADES + 1).fill("");
   const rejected = new Set(run.rejected);
-  const [gap, arm] = [cell > 14 ? 2 : 1, Math.min(4, cell / 2 - 1.5)];
+  const [gap, arm] = [cell > 14 ? 2 : Number(cell > 5), Math.min(4, Math.max(2, cell / 2 - 1.5))];
   let [crosses, dots] = ["", ""];
   order.forEach((task, n) => {
     const [x, y] = [n * cell + (cell - gap) / 2, top + ROW / 2 - 1];
@@ -40,7 +39,8 @@ function cellWords(run, task, setting) {
 
 function heatGrid({ setting, runs }, room, readout) {
   const order = easiestFirst(runs);
-  const cell = Math.min(40, Math.max(NARROWEST_CELL, Math.floor((8 * room) / order.length) / 8));
+  // All tasks are in sight at once, unless the cells must be wide enough to click.
+  const cell = Math.min(40, Math.max(isPrivate ? 6 : 0.125, Math.floor((8 * room) / order.length) / 8));
   const cursor = svg("rect", { class: "cursor", width: cell, height: ROW - 1, visibility: "hidden" });
   const within = (value, count) => Math.min(count - 1, Math.max(0, value));
   let [row, column] = [0, 0];

@@ -36,7 +36,7 @@ function drawMatrix(view) {
       "All settings",
       html(
         "table",
-        { class: "matrix" },
+        { class: "matrix", style: { "max-width": `${300 + 240 * everySetting.length}px` } },
         html("thead", {}, html("tr", {}, html("th", { rowspan: 2, scope: "col", class: "predictor" }, "Predictor"), content.suites.map(suiteHeader)), html("tr", {}, everySetting.map(header))),
         html(
           "tbody",

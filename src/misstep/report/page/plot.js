@@ -16,17 +16,19 @@ const marker = (style, x, y, ...children) =>
   svg("path", { class: "marker", d: SHAPES[style % SHAPES.length], transform: `translate(${x} ${y})` }, children);
 
 /** Points, ticks and guides are placed by shares of the axes, from 0 to 1. */
-function plot({ title, about, across, up, ticks, series, guides = [], joined = true }) {
+function plot({ title, about, across, up, ticks, series, guides = [], joined = true, spread = false }) {
   const { width, height, left, right, top, bottom, inset } = PLOT;
   const x = (share) => left + inset + share * (width - left - right - 2 * inset);
   const y = (share) => top + (1 - share) * (height - top - bottom);
   const path = (points) => points.map((point, n) => `${n ? "L" : "M"}${x(point.x)} ${y(point.y)}`).join("");
   const text = (words, attributes) => svg("text", { "text-anchor": "middle", ...attributes }, words);
 
-  const drawn = series.map(({ name, style, points }) =>
+  // Where series share their places along the axis, a nudge keeps their intervals apart.
+  const nudge = (n) => (n - (series.length - 1) / 2) * Math.min(4, (1.5 * inset) / series.length);
+  const drawn = series.map(({ name, style, points }, n) =>
     svg(
       "g",
-      { class: "series", style: inkOf(style) },
+      { class: "series", style: inkOf(style), transform: spread && `translate(${nudge(n)})` },
       joined && svg("path", { class: "line", d: path(points) }),
       points.map((point) => [
         known(point.low) && svg("path", { class: "line reach", d: `M${x(point.x)} ${y(point.low)}V${y(point.high)}` }),

@@ -7,7 +7,7 @@ function sectionTable(title, [columns, rows, prose]) {
   const scored = rows.some(([, hit]) => known(hit));
   const verdict = (hit) => html("td", { class: "verdict" }, known(hit) && (hit ? "✓ hit" : "✗ miss"));
   const row = ([cells, hit]) =>
-    html("tr", { class: known(hit) && (hit ? "hit" : "miss") }, cells.map((cell) => html("td", {}, cell)), scored && verdict(hit));
+    html("tr", { class: known(hit) && (hit ? "hit" : "miss") }, cells.map((cell) => html("td", { class: cell.length <= 24 && "short" }, cell)), scored && verdict(hit));
   const header = html("tr", {}, [...columns, ...(scored ? ["result"] : [])].map((name) => html("th", { scope: "col" }, capital(name))));
   const table = html("table", { class: prose ? "prose" : "data" }, html("thead", {}, header), html("tbody", {}, rows.map(row)));
   return prose ? table : scroller(title, table);
