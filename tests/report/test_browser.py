@@ -1,6 +1,7 @@
 """The page, in a real browser."""
 
 import csv
+import json
 import shutil
 from pathlib import Path
 
@@ -166,6 +167,20 @@ def test_programming_has_its_own_columns_controls_and_code(visit, study, coding)
     expect(page.locator("dialog tr.miss").first).to_contain_text("<img src=x")
     page.get_by_role("button", name="Close").click()
     expect(page.locator("dialog")).to_be_hidden()
+
+
+def test_a_headline_that_no_task_has_and_a_group_of_metrics(visit, study):
+    for name in "lab:all", "lab:most":
+        file = Path(shutil.copytree(study.of[name], Path("runs", study.of[name].name)), "run.json")
+        header = json.loads(file.read_text())
+        metrics = [{"name": "unmeasured", "title": "unmeasured"}, {"name": "brier", "title": "B", "group": "theirs"}]
+        file.write_text(json.dumps(header | {"metrics": metrics}))
+    page = visit("runs")
+    expect(page.locator("td.headline")).to_have_text(["\u2013"] * 2)
+    expect(page.locator("td.rank")).to_have_count(0)
+    expect(page.get_by_role("region", name="theirs").locator("th[scope=col]")).to_have_text(["Predictor", "B (%)"])
+    page.locator(".grid").hover()
+    expect(page.locator(".readout")).to_contain_text("not scored")
 
 
 def test_the_page_fits_a_phone(visit, study):

@@ -97,6 +97,16 @@ def test_show_sets_the_programs_side_by_side_and_marks_what_the_grader_counted(c
         assert "\x1b" not in wrong
 
 
+@pytest.mark.parametrize(("kind", "baseline"), [("edge-case", "replay"), ("correct-code", "correct")])
+def test_kinds_without_two_programs_are_shown_too(small_suite, small_course, kind, baseline):
+    api.make_suite(kind, "suite", course=small_course, seed=1, tasks=2)
+    [run] = api.run("suite", baseline)
+    shown = api.show(run, next(iter(run.results.tasks)))
+    assert ("The student's" in all_text("runs", private=True), shown.count(" hit\n")) == (kind == "edge-case",) * 2
+    assert "#include" in shown
+    assert bool(run.over_problems) == (kind == "edge-case")
+
+
 def test_reports_outlive_their_suite_and_say_what_is_missing(study, hard_suite):
     before, task = all_text(study.runs), study.keys[0]
     shutil.copytree(study.runs, "runs")

@@ -40,7 +40,7 @@ function cellWords(run, task, setting) {
 function heatGrid({ setting, runs }, room, readout) {
   const order = easiestFirst(runs);
   // All tasks are in sight at once, unless the cells must be wide enough to click.
-  const cell = Math.min(40, Math.max(isPrivate ? 6 : 0.125, Math.floor((8 * room) / order.length) / 8));
+  const cell = Math.min(40, Math.max(isPrivate ? 6 : 0, room / order.length));
   const cursor = svg("rect", { class: "cursor", width: cell, height: ROW - 1, visibility: "hidden" });
   const within = (value, count) => Math.min(count - 1, Math.max(0, value));
   let [row, column] = [0, 0];

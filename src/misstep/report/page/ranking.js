@@ -118,7 +118,7 @@ function drawRanking(view) {
   ].map((note) => html("li", {}, html("b", {}, `${fullName(run)}: `), `${note}.`)));
   fill(
     "ranking",
-    heading(suiteName(suite) + (hasProbes(suite) ? `, ${budgetName(setting)}` : ""), `${capital(suite.about)}. ${suite.size}. Shares are percentages, ± one standard error.`),
+    heading(suiteName(suite) + (hasProbes(suite) ? `, ${budgetName(setting)}` : ""), `${suite.size} (${suite.about}). Shares are percentages, ± one standard error.`),
     suite.warnings.length > 0 && html("ul", { class: "warnings" }, suite.warnings.map((words) => html("li", {}, words))),
     runs.length ? sortableTable(view, "Ranking", rankingColumns(view)) : html("p", {}, `${view.provider} has no run in this setting.`),
     html(
