@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
+from functools import lru_cache, partial
 from statistics import fmean
 from typing import cast
 
@@ -38,6 +38,8 @@ class SubtractionTrack(Track):
         self._design = (DESIGNS if self._ceilings else IMPORTED_DESIGNS)[suite.header.kind]
         self._tasks = suite.by_id(Task, TASKS, self._summaries)
         self._keys = suite.by_id(Key, KEYS, self._summaries)
+        # A private page describes each task once for every run.
+        self._described = lru_cache(2048)(lambda id: (self._tasks(id), self._keys(id)))
         self._students = {id: id for id in self._summaries}
 
     @classmethod
@@ -49,7 +51,7 @@ class SubtractionTrack(Track):
         return describe_method(kind)
 
     def describe(self, reply: Reply, grade: Grade, view: View) -> Sequence[Section]:
-        return describe_task(self._tasks(reply.task), self._keys(reply.task), reply)
+        return describe_task(*self._described(reply.task), reply)
 
     def students(self) -> Mapping[str, str]:
         return self._students

@@ -9,7 +9,8 @@ const fullName = (run) => run.name + (run.control ? `, history ${run.control}` :
 const budgetName = (setting) => (setting.probes ? counted(setting.probes, "probe") : "no probes");
 const hasProbes = (suite) => suite.settings.some((setting) => setting.probes);
 const suiteName = (suite) =>
-  suite.kind + (content.suites.some((other) => other !== suite && other.kind === suite.kind) ? ` ${suite.id.slice(0, 8)}` : "");
+  suite.kind +
+  (content.suites.some((other) => other !== suite && other.kind === suite.kind) ? ` ${suite.id.slice(0, 8)}` : "");
 
 /** A page opens on the setting that has most to compare. */
 function fullest(choices) {
@@ -18,7 +19,12 @@ function fullest(choices) {
     suite.settings.length,
     setting.runs.length,
   ];
-  return [...choices].sort((a, b) => weigh(b).map((weight, n) => weight - weigh(a)[n]).find(Boolean) ?? 0)[0];
+  return [...choices].sort(
+    (a, b) =>
+      weigh(b)
+        .map((weight, n) => weight - weigh(a)[n])
+        .find(Boolean) ?? 0,
+  )[0];
 }
 
 const addressParts = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
@@ -27,7 +33,8 @@ function currentView() {
   const parts = addressParts();
   const ofSuite = everySetting.filter(({ suite }) => suite.id === parts.suite);
   const { suite, setting } =
-    ofSuite.find(({ setting }) => String(setting.probes) === parts.probes) ?? fullest(ofSuite.length ? ofSuite : everySetting);
+    ofSuite.find(({ setting }) => String(setting.probes) === parts.probes) ??
+    fullest(ofSuite.length ? ofSuite : everySetting);
   const provider = providers.includes(parts.provider) ? parts.provider : "";
   // Baselines stay in sight, as the references that a provider's scores are read against.
   const shows = (run) => !provider || run.provider === provider || run.provider === "baselines";

@@ -13,19 +13,33 @@ function scorePoint(x, run, setting, where) {
 
 const isPlottable = (run, setting) => !run.progress && known(headlineOf(run, setting).mean);
 const upTitle = (setting) => `${capital(setting.columns[0].title)} (%)`;
-const level = (bound, setting) => ({ kind: bound, name: bound, points: [0, 1].map((x) => ({ x, y: setting[bound].score })) });
-const seriesOf = (run, suite, points) => ({ name: run.name + (run.privileged ? "*" : ""), style: styleOf(run, suite), points });
-const starNote = (series) => (series.some(({ name }) => name.endsWith("*")) ? " * Privileged." : "");
+const level = (bound, setting) => ({
+  kind: bound,
+  name: bound,
+  points: [0, 1].map((x) => ({ x, y: setting[bound].score })),
+});
+const seriesOf = (run, suite, points) => ({
+  name: run.name + (run.privileged ? "*" : ""),
+  style: styleOf(run, suite),
+  points,
+});
+const starNote = (series) => (series.some(({ name }) => name.endsWith("*")) ? " *\u00a0Privileged." : "");
 
 function probesChart({ suite, shows }) {
   if (suite.settings.length < 2) return null;
   const at = (n) => n / (suite.settings.length - 1);
   const entries = suite.settings.flatMap((setting, n) =>
-    setting.runs.filter((run) => shows(run) && isPlottable(run, setting)).map((run) => ({ run, point: scorePoint(at(n), run, setting, budgetName(setting)) })),
+    setting.runs
+      .filter((run) => shows(run) && isPlottable(run, setting))
+      .map((run) => ({ run, point: scorePoint(at(n), run, setting, budgetName(setting)) })),
   );
   const series = distinct(entries.map(({ run }) => run.name)).map((name) => {
     const own = entries.filter(({ run }) => run.name === name);
-    return seriesOf(own[0].run, suite, own.map(({ point }) => point));
+    return seriesOf(
+      own[0].run,
+      suite,
+      own.map(({ point }) => point),
+    );
   });
   return plot({
     title: "Accuracy against probes",
@@ -45,7 +59,11 @@ function historyChart({ suite, setting, runs }) {
     .filter((family) => family.length > 1)
     .map((family) => {
       const points = family.map((run) => scorePoint(at(run), run, setting, `history ${run.control ?? "own"}`));
-      return seriesOf(family[0], suite, points.sort((a, b) => a.x - b.x));
+      return seriesOf(
+        family[0],
+        suite,
+        points.sort((a, b) => a.x - b.x),
+      );
     });
   return (
     series.length > 0 &&
@@ -63,7 +81,11 @@ function historyChart({ suite, setting, runs }) {
 }
 
 function calibrationChart({ suite, setting, runs }) {
-  const point = ([count, x, y]) => ({ x, y, words: `${percent(y)}% hits at confidence ${percent(x)}%, in ${counted(count, "prediction")}` });
+  const point = ([count, x, y]) => ({
+    x,
+    y,
+    words: `${percent(y)}% hits at confidence ${percent(x)}%, in ${counted(count, "prediction")}`,
+  });
   const series = runs
     .filter((run) => isPlottable(run, setting) && run.calibration.length)
     .map((run) => seriesOf(run, suite, run.calibration.map(point)));
@@ -87,8 +109,13 @@ function costChart({ suite, setting, runs }) {
   const powers = paid.map((run) => Math.log10(run.cost.mean));
   const least = Math.floor(Math.min(...powers));
   const span = Math.max(1, Math.ceil(Math.max(...powers)) - least);
-  const tick = (_, n) => ({ at: n / span, label: `$${(10 ** (least + n)).toLocaleString("en", { maximumSignificantDigits: 1 })}` });
-  const series = paid.map((run, n) => seriesOf(run, suite, [scorePoint((powers[n] - least) / span, run, setting, run.cost.text)]));
+  const tick = (_, n) => ({
+    at: n / span,
+    label: `$${(10 ** (least + n)).toLocaleString("en", { maximumSignificantDigits: 1 })}`,
+  });
+  const series = paid.map((run, n) =>
+    seriesOf(run, suite, [scorePoint((powers[n] - least) / span, run, setting, run.cost.text)]),
+  );
   return plot({
     title: "Accuracy against cost",
     about: `Runs that were free, or recorded no cost, are left out.${starNote(series)}`,
@@ -102,6 +129,9 @@ function costChart({ suite, setting, runs }) {
 }
 
 function drawCharts(view) {
-  const charts = fill("charts", [probesChart, historyChart, calibrationChart, costChart].map((chart) => chart(view)));
+  const charts = fill(
+    "charts",
+    [probesChart, historyChart, calibrationChart, costChart].map((chart) => chart(view)),
+  );
   charts.hidden = !charts.children.length;
 }

@@ -19,9 +19,12 @@ function heatRow(run, order, cell, top) {
   let [crosses, dots] = ["", ""];
   order.forEach((task, n) => {
     const [x, y] = [n * cell + (cell - gap) / 2, top + ROW / 2 - 1];
-    if (known(run.scores[task])) shades[Math.round(SHADES * Math.min(1, run.scores[task]))] += `M${n * cell} ${top}h${cell - gap}v${ROW - 2}h${gap - cell}z`;
+    if (known(run.scores[task]))
+      shades[Math.round(SHADES * Math.min(1, run.scores[task]))] +=
+        `M${n * cell} ${top}h${cell - gap}v${ROW - 2}h${gap - cell}z`;
     else dots += `M${x} ${y}h0`;
-    if (rejected.has(task)) crosses += `M${x - arm} ${y - arm}l${2 * arm} ${2 * arm}m0 ${-2 * arm}l${-2 * arm} ${2 * arm}`;
+    if (rejected.has(task))
+      crosses += `M${x - arm} ${y - arm}l${2 * arm} ${2 * arm}m0 ${-2 * arm}l${-2 * arm} ${2 * arm}`;
   });
   return [
     shades.map((d, shade) => d && svg("path", { class: "cells", d, style: shadeOf(shade / SHADES) })),
@@ -32,9 +35,15 @@ function heatRow(run, order, cell, top) {
 
 function cellWords(run, task, setting) {
   const score = run.scores[task];
-  const found = known(score) ? `${setting.columns[0].title} ${percent(score)}` : run.undone.includes(task) ? "not done" : "not scored";
+  const found = known(score)
+    ? `${setting.columns[0].title} ${percent(score)}`
+    : run.undone.includes(task)
+      ? "not done"
+      : "not scored";
   const probes = known(run.probesUsed?.[task]) && `${counted(run.probesUsed[task], "probe")} used`;
-  return [`${fullName(run)}, task ${task + 1}: ${found}`, probes, run.rejected.includes(task) && "submission rejected"].filter(Boolean).join(", ");
+  return [`${fullName(run)}, task ${task + 1}: ${found}`, probes, run.rejected.includes(task) && "submission rejected"]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function heatGrid({ setting, runs }, room, readout) {
@@ -57,7 +66,15 @@ function heatGrid({ setting, runs }, room, readout) {
   const open = () => isPrivate && go({ run: runs[row].id, task: order[column] + 1 });
   function onkeydown(event) {
     const far = order.length;
-    const step = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0], Home: [0, -far], End: [0, far], Enter: [0, 0] }[event.key];
+    const step = {
+      ArrowLeft: [0, -1],
+      ArrowRight: [0, 1],
+      ArrowUp: [-1, 0],
+      ArrowDown: [1, 0],
+      Home: [0, -far],
+      End: [0, far],
+      Enter: [0, 0],
+    }[event.key];
     if (!step) return;
     event.preventDefault();
     pointAt(row + step[0], column + step[1]);
@@ -66,7 +83,13 @@ function heatGrid({ setting, runs }, room, readout) {
   }
   const grid = svg(
     "svg",
-    { class: isPrivate ? "grid opens" : "grid", width: cell * order.length, height: ROW * runs.length, onpointermove: follow, onclick: (event) => (follow(event), open()) },
+    {
+      class: isPrivate ? "grid opens" : "grid",
+      width: cell * order.length,
+      height: ROW * runs.length,
+      onpointermove: follow,
+      onclick: (event) => (follow(event), open()),
+    },
     runs.map((run, n) => heatRow(run, order, cell, n * ROW)),
     cursor,
   );
@@ -80,9 +103,23 @@ function drawHeatmap(view) {
   const title = heading("Every task", `${capital(setting.columns[0].title)} on each task, easiest first.`);
   if (!runs[0]?.scores.length) return fill("tasks", title, html("p", {}, "No task is done."));
   const readout = html("p", { class: "readout", "aria-live": "polite" }, hint);
-  const names = html("div", { class: "names" }, runs.map((run) => html("div", { title: fullName(run) }, fullName(run))));
+  const names = html(
+    "div",
+    { class: "names" },
+    runs.map((run) => html("div", { title: fullName(run) }, fullName(run))),
+  );
   const map = html("div", { class: "heatmap" }, names);
   const scale = html("span", { class: "key" }, "0", html("i", { class: "ramp" }), "100");
-  fill("tasks", title, map, html("div", { class: "under" }, readout, html("p", { class: "legend" }, scale, html("span", {}, "× rejected"), html("span", {}, "· no score"))));
+  fill(
+    "tasks",
+    title,
+    map,
+    html(
+      "div",
+      { class: "under" },
+      readout,
+      html("p", { class: "legend" }, scale, html("span", {}, "× rejected"), html("span", {}, "· no score")),
+    ),
+  );
   map.append(heatGrid(view, map.clientWidth - names.offsetWidth - 4, readout));
 }

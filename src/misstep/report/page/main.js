@@ -6,7 +6,12 @@ const csvAddress = URL.createObjectURL(new Blob([`${content.csv}\n`], { type: "t
 function choices(label, options) {
   const link = ([name, changes, isChosen]) =>
     html("a", { href: linkTo(changes), "aria-current": isChosen && "true", "data-key": `${label} ${name}` }, name);
-  return html("div", { class: "field", role: "group", "aria-label": label }, html("span", {}, label), html("div", { class: "pills" }, options.map(link)));
+  return html(
+    "div",
+    { class: "field", role: "group", "aria-label": label },
+    html("span", {}, label),
+    html("div", { class: "pills" }, options.map(link)),
+  );
 }
 
 function drawControls({ suite, setting, provider, all }) {
@@ -14,18 +19,35 @@ function drawControls({ suite, setting, provider, all }) {
   const onchange = ({ target }) => go({ all: target.checked ? 1 : "" });
   fill(
     "controls",
-    choices("Suite", content.suites.map((each) => [suiteName(each), { suite: each.id, probes: "" }, each === suite])),
-    hasProbes(suite) && choices("Probes", suite.settings.map((each) => [`${each.probes}`, { probes: each.probes }, each === setting])),
+    choices(
+      "Suite",
+      content.suites.map((each) => [suiteName(each), { suite: each.id, probes: "" }, each === suite]),
+    ),
+    hasProbes(suite) &&
+      choices(
+        "Probes",
+        suite.settings.map((each) => [`${each.probes}`, { probes: each.probes }, each === setting]),
+      ),
     html(
       "label",
       { class: "field" },
       html("span", {}, "Provider"),
-      html("select", { "data-key": "provider", onchange: ({ target }) => go({ provider: target.value }) }, ["", ...providers].map(option)),
+      html(
+        "select",
+        { "data-key": "provider", onchange: ({ target }) => go({ provider: target.value }) },
+        ["", ...providers].map(option),
+      ),
     ),
-    html("label", { class: "field last" }, html("input", { type: "checkbox", checked: Boolean(all), "data-key": "all", onchange }), "All metrics"),
+    html(
+      "label",
+      { class: "field last" },
+      html("input", { type: "checkbox", checked: Boolean(all), "data-key": "all", onchange }),
+      "All metrics",
+    ),
     html("a", { class: "button", href: csvAddress, download: "leaderboard.csv" }, "Download CSV"),
   );
-  const link = ([view, name]) => !byId(view).hidden && html("a", { href: linkTo({ view }), onclick: () => reveal(view) }, name);
+  const link = ([view, name]) =>
+    !byId(view).hidden && html("a", { href: linkTo({ view }), onclick: () => reveal(view) }, name);
   fill("views", Object.entries(VIEWS).map(link));
 }
 
@@ -50,7 +72,11 @@ let drawn = {};
 
 function draw() {
   const view = currentView();
-  const wanted = { data: [view.suite.id, view.setting.probes, view.provider].join(), table: [view.sort, view.order, view.all].join(), width: innerWidth };
+  const wanted = {
+    data: [view.suite.id, view.setting.probes, view.provider].join(),
+    table: [view.sort, view.order, view.all].join(),
+    width: innerWidth,
+  };
   const changed = (part) => wanted.data !== drawn.data || wanted[part] !== drawn[part];
   keepingPlace(() => {
     if (changed("data")) [drawCharts, drawMethod].forEach((part) => part(view));

@@ -13,7 +13,10 @@ function drawMatrix(view) {
       { scope: "col" },
       html(
         "a",
-        { href: linkTo({ suite: suite.id, probes: setting.probes, view: "ranking" }), "aria-current": isChosen(setting) && "true" },
+        {
+          href: linkTo({ suite: suite.id, probes: setting.probes, view: "ranking" }),
+          "aria-current": isChosen(setting) && "true",
+        },
         hasProbes(suite) ? budgetName(setting) : setting.columns[0].title,
       ),
     );
@@ -22,12 +25,27 @@ function drawMatrix(view) {
     const score = run && headlineOf(run, setting);
     if (!known(score?.mean)) return html("td", {}, dash());
     const mark = run.progress ? "incomplete" : run.privileged ? "privileged" : run.rank && `rank ${rankText(run.rank)}`;
-    return html("td", { class: "shaded", style: shadeOf(score.mean) }, scoreText(score), mark && html("small", { class: "mark" }, mark));
+    return html(
+      "td",
+      { class: "shaded", style: shadeOf(score.mean) },
+      scoreText(score),
+      mark && html("small", { class: "mark" }, mark),
+    );
   }
   const row = (title, cellOf, kind) =>
-    html("tr", { class: kind }, html("th", { scope: "row", class: "predictor" }, html("div", { class: "name" }, title)), everySetting.map(({ setting }) => cellOf(setting)));
+    html(
+      "tr",
+      { class: kind },
+      html("th", { scope: "row", class: "predictor" }, html("div", { class: "name" }, title)),
+      everySetting.map(({ setting }) => cellOf(setting)),
+    );
   const suiteHeader = (suite) =>
-    html("th", { scope: "colgroup", colspan: suite.settings.length }, suiteName(suite), suite.contaminable && html("small", { class: "mark" }, "open to contamination"));
+    html(
+      "th",
+      { scope: "colgroup", colspan: suite.settings.length },
+      suiteName(suite),
+      suite.contaminable && html("small", { class: "mark" }, "open to contamination"),
+    );
 
   fill(
     "matrix",
@@ -37,12 +55,26 @@ function drawMatrix(view) {
       html(
         "table",
         { class: "matrix", style: { "max-width": `${300 + 240 * everySetting.length}px` } },
-        html("thead", {}, html("tr", {}, html("th", { rowspan: 2, scope: "col", class: "predictor" }, "Predictor"), content.suites.map(suiteHeader)), html("tr", {}, everySetting.map(header))),
+        html(
+          "thead",
+          {},
+          html(
+            "tr",
+            {},
+            html("th", { rowspan: 2, scope: "col", class: "predictor" }, "Predictor"),
+            content.suites.map(suiteHeader),
+          ),
+          html("tr", {}, everySetting.map(header)),
+        ),
         html(
           "tbody",
           {},
-          distinct(inOrder.map((run) => run.name)).map((name) => row(html("b", {}, name), (setting) => cell(name, setting))),
-          ["floor", "ceiling"].map((bound) => row(bound, (setting) => html("td", {}, percent(setting[bound].score)), "muted")),
+          distinct(inOrder.map((run) => run.name)).map((name) =>
+            row(html("b", {}, name), (setting) => cell(name, setting)),
+          ),
+          ["floor", "ceiling"].map((bound) =>
+            row(bound, (setting) => html("td", {}, percent(setting[bound].score)), "muted"),
+          ),
         ),
       ),
     ),

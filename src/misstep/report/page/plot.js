@@ -36,11 +36,19 @@ function plot({ title, about, across, up, ticks, series, guides = [], joined = t
       ]),
     ),
   );
-  const highlight = (chosen) => drawn.forEach((each, n) => each.classList.toggle("faded", known(chosen) && n !== chosen));
+  const highlight = (chosen) =>
+    drawn.forEach((each, n) => each.classList.toggle("faded", known(chosen) && n !== chosen));
   const legendEntry = ({ name, style }, n) =>
     html(
       "span",
-      { class: "key", tabindex: 0, onpointerenter: () => highlight(n), onfocus: () => highlight(n), onpointerleave: () => highlight(), onblur: () => highlight() },
+      {
+        class: "key",
+        tabindex: 0,
+        onpointerenter: () => highlight(n),
+        onfocus: () => highlight(n),
+        onpointerleave: () => highlight(),
+        onblur: () => highlight(),
+      },
       svg("svg", { viewBox: "-7 -7 14 14", style: inkOf(style), "aria-hidden": "true" }, marker(style, 0, 0)),
       name,
     );
@@ -61,6 +69,11 @@ function plot({ title, about, across, up, ticks, series, guides = [], joined = t
       guides.map(({ kind, points }) => svg("path", { class: `guide ${kind}`, d: path(points) })),
       drawn,
     ),
-    html("p", { class: "legend" }, series.map(legendEntry), guides.map(({ kind, name }) => key(`${kind} level`, name))),
+    html(
+      "p",
+      { class: "legend" },
+      series.map(legendEntry),
+      guides.map(({ kind, name }) => key(`${kind} level`, name)),
+    ),
   );
 }

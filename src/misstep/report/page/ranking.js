@@ -14,7 +14,9 @@ function runName(run, underItsLead = false) {
   return html(
     "div",
     { class: underItsLead ? "name control" : "name" },
-    underItsLead ? [html("span", { class: "unseen" }, `${run.name}, `), `history ${run.control}`] : html("b", {}, fullName(run)),
+    underItsLead
+      ? [html("span", { class: "unseen" }, `${run.name}, `), `history ${run.control}`]
+      : html("b", {}, fullName(run)),
     run.privileged && !underItsLead && tag("privileged"),
     run.progress && tag(`incomplete: ${run.progress}`, "warning"),
   );
@@ -23,8 +25,11 @@ function runName(run, underItsLead = false) {
 function bar(run, setting) {
   const score = headlineOf(run, setting);
   if (!known(score.mean)) return dash();
-  const span = (kind, { low, high }) => html("i", { class: kind, style: { left: along(low), width: along(high - low) } });
-  const title = score.interval && `95% interval: ${score.interval}${run.wide ? `; with problems as a sample: ${run.wide.interval}` : ""}`;
+  const span = (kind, { low, high }) =>
+    html("i", { class: kind, style: { left: along(low), width: along(high - low) } });
+  const title =
+    score.interval &&
+    `95% interval: ${score.interval}${run.wide ? `; with problems as a sample: ${run.wide.interval}` : ""}`;
   return html(
     "div",
     { class: "measure" },
@@ -50,7 +55,12 @@ function rankingColumns({ setting, runs, all }) {
   return [
     { ...metricColumn(headline), kind: "headline", cell: (run) => bar(run, setting) },
     ...others.filter(({ name }) => all || runs.some((run) => known(run.metrics[name]?.mean))).map(metricColumn),
-    { name: "invalid", title: "rejected", value: (run) => run.invalid, cell: (run) => run.invalid.toLocaleString("en") },
+    {
+      name: "invalid",
+      title: "rejected",
+      value: (run) => run.invalid,
+      cell: (run) => run.invalid.toLocaleString("en"),
+    },
     { name: "cost", title: "cost", value: (run) => run.cost?.mean, cell: cost },
   ];
 }
@@ -76,7 +86,13 @@ function sortedFamilies(runs, column, ascending) {
 }
 
 function sortableTable(view, label, columns) {
-  const rank = { name: "rank", title: "rank", kind: "rank", upwards: true, value: (run) => run.rank && run.rank.best + run.rank.worst };
+  const rank = {
+    name: "rank",
+    title: "rank",
+    kind: "rank",
+    upwards: true,
+    value: (run) => run.rank && run.rank.best + run.rank.worst,
+  };
   const name = { name: "predictor", title: "predictor", kind: "predictor", upwards: true, value: fullName };
   const ranked = view.runs.some((run) => run.rank);
   const every = [...(ranked ? [rank] : []), name, ...columns];
@@ -101,7 +117,10 @@ function sortableTable(view, label, columns) {
       columns.map((column) => html("td", { class: column.kind }, column.cell(run))),
     );
   const rows = sortedFamilies(view.runs, sorted, ascending).map((family) => family.map(row));
-  return scroller(label, html("table", { class: "scores" }, html("thead", {}, html("tr", {}, every.map(header))), html("tbody", {}, rows)));
+  return scroller(
+    label,
+    html("table", { class: "scores" }, html("thead", {}, html("tr", {}, every.map(header))), html("tbody", {}, rows)),
+  );
 }
 
 function drawRanking(view) {
@@ -112,15 +131,31 @@ function drawRanking(view) {
     const unranked = { ...view, runs: runs.map((run) => ({ ...run, rank: null })) };
     return columns.length > 0 && [html("h3", {}, group), sortableTable(unranked, group, columns.map(metricColumn))];
   };
-  const notes = runs.flatMap((run) => [
-    ...(run.wide && !run.control ? [`95% interval ${headlineOf(run, setting).interval} on these problems; ${run.wide.interval} with problems as a sample`] : []),
-    ...run.notes,
-  ].map((note) => html("li", {}, html("b", {}, `${fullName(run)}: `), `${note}.`)));
+  const notes = runs.flatMap((run) =>
+    [
+      ...(run.wide && !run.control
+        ? [
+            `95% interval ${headlineOf(run, setting).interval} on these problems; ${run.wide.interval} with problems as a sample`,
+          ]
+        : []),
+      ...run.notes,
+    ].map((note) => html("li", {}, html("b", {}, `${fullName(run)}: `), `${note}.`)),
+  );
   fill(
     "ranking",
-    heading(suiteName(suite) + (hasProbes(suite) ? `, ${budgetName(setting)}` : ""), `${suite.size} (${suite.about}). Shares are percentages, ± one standard error.`),
-    suite.warnings.length > 0 && html("ul", { class: "warnings" }, suite.warnings.map((words) => html("li", {}, words))),
-    runs.length ? sortableTable(view, "Ranking", rankingColumns(view)) : html("p", {}, `${view.provider} has no run in this setting.`),
+    heading(
+      suiteName(suite) + (hasProbes(suite) ? `, ${budgetName(setting)}` : ""),
+      `${suite.size} · ${suite.about} · shares are percentages, ± one standard error`,
+    ),
+    suite.warnings.length > 0 &&
+      html(
+        "ul",
+        { class: "warnings" },
+        suite.warnings.map((words) => html("li", {}, words)),
+      ),
+    runs.length
+      ? sortableTable(view, "Ranking", rankingColumns(view))
+      : html("p", {}, `${view.provider} has no run in this setting.`),
     html(
       "p",
       { class: "legend" },
@@ -129,7 +164,8 @@ function drawRanking(view) {
       bound("floor"),
       bound("ceiling"),
       runs.some((run) => run.privileged || run.control || run.progress) && key("fill reference", "unranked"),
-      runs.some((run) => run.rank && run.rank.best < run.rank.worst) && html("span", {}, "A range of ranks is a tie within noise."),
+      runs.some((run) => run.rank && run.rank.best < run.rank.worst) &&
+        html("span", {}, "A range of ranks is a tie within noise."),
     ),
     distinct(setting.columns.map((column) => column.group).filter(Boolean)).map(groupTable),
     notes.length > 0 && html("ul", { class: "notes" }, notes),

@@ -7,9 +7,23 @@ function sectionTable(title, [columns, rows, prose]) {
   const scored = rows.some(([, hit]) => known(hit));
   const verdict = (hit) => html("td", { class: "verdict" }, known(hit) && (hit ? "✓ hit" : "✗ miss"));
   const row = ([cells, hit]) =>
-    html("tr", { class: known(hit) && (hit ? "hit" : "miss") }, cells.map((cell) => html("td", { class: cell.length <= 24 && "short" }, cell)), scored && verdict(hit));
-  const header = html("tr", {}, [...columns, ...(scored ? ["result"] : [])].map((name) => html("th", { scope: "col" }, capital(name))));
-  const table = html("table", { class: prose ? "prose" : "data" }, html("thead", {}, header), html("tbody", {}, rows.map(row)));
+    html(
+      "tr",
+      { class: known(hit) && (hit ? "hit" : "miss") },
+      cells.map((cell) => html("td", { class: cell.length <= 24 && "short" }, cell)),
+      scored && verdict(hit),
+    );
+  const header = html(
+    "tr",
+    {},
+    [...columns, ...(scored ? ["result"] : [])].map((name) => html("th", { scope: "col" }, capital(name))),
+  );
+  const table = html(
+    "table",
+    { class: prose ? "prose" : "data" },
+    html("thead", {}, header),
+    html("tbody", {}, rows.map(row)),
+  );
   return prose ? table : scroller(title, table);
 }
 
@@ -27,7 +41,11 @@ function sectionElement([title, paragraphs, listings, table, folded]) {
 
 function drawMethod({ suite }) {
   const sections = [...suite.method, ...content.reading].map(sectionElement);
-  fill("method", heading("Method", `How ${suite.kind} is run and scored.`), html("div", { class: "columns" }, sections));
+  fill(
+    "method",
+    heading("Method", `How ${suite.kind} is run and scored.`),
+    html("div", { class: "columns" }, sections),
+  );
 }
 
 function drawCase({ suite, setting, run: id, task: number }) {
@@ -38,7 +56,11 @@ function drawCase({ suite, setting, run: id, task: number }) {
   const repeats = privateContent.cases[run.id][task] ?? [];
   const repeat = (numbers, n) => [
     repeats.length > 1 && html("h2", {}, `Repeat ${n + 1}`),
-    html("div", { class: "parts" }, numbers.map((each) => sectionElement(privateContent.sections[each]))),
+    html(
+      "div",
+      { class: "parts" },
+      numbers.map((each) => sectionElement(privateContent.sections[each])),
+    ),
   ];
   const chooser = html(
     "select",
@@ -48,7 +70,13 @@ function drawCase({ suite, setting, run: id, task: number }) {
   const close = html("button", { class: "button", onclick: () => dialog.close() }, "Close");
   fill(
     "case",
-    html("div", { class: "top" }, html("h2", { id: "case-title" }, `Task ${number} `, html("small", {}, task)), chooser, close),
+    html(
+      "div",
+      { class: "top" },
+      html("h2", { id: "case-title" }, `Task ${number} `, html("small", {}, task)),
+      chooser,
+      close,
+    ),
     repeats.length ? repeats.map(repeat) : html("p", {}, "This run has no reply to this task."),
   );
   if (!dialog.open) dialog.showModal();
