@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from misstep.api.importing import import_table as import_table
     from misstep.api.judging import CourseVerdicts as CourseVerdicts
     from misstep.api.judging import judge_course as judge_course
+    from misstep.api.reports import compare as compare
+    from misstep.api.reports import show as show
+    from misstep.api.reports import write_page as write_page
     from misstep.api.runs import IncompleteRuns as IncompleteRuns
     from misstep.api.runs import RunOptions as RunOptions
     from misstep.api.runs import dry_run as dry_run
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
     from misstep.core.suite import Suite as Suite
     from misstep.courses.writing import Imported as Imported
     from misstep.predictors.own import OwnPredictor as OwnPredictor
+    from misstep.report.comparison import Comparison as Comparison
     from misstep.report.data import as_csv as as_csv
     from misstep.report.data import as_json as as_json
     from misstep.report.scores import RunScores as RunScores
@@ -55,6 +59,7 @@ _EXPORTS = {
     "api.helm": ["import_helm"],
     "api.importing": ["import_c_pack", "import_codeinsight", "import_practice", "import_table"],
     "api.judging": ["CourseVerdicts", "judge_course"],
+    "api.reports": ["compare", "show", "write_page"],
     "api.runs": ["IncompleteRuns", "RunOptions", "dry_run", "grade", "read_scores", "run"],
     "api.suites": ["export_prompts", "make_suite"],
     "core.errors": ["BadInput", "MisstepError", "ProbeRefused", "Unfinished"],
@@ -63,6 +68,7 @@ _EXPORTS = {
     "core.suite": ["Suite"],
     "courses.writing": ["Imported"],
     "predictors.own": ["OwnPredictor"],
+    "report.comparison": ["Comparison"],
     "report.data": ["as_csv", "as_json"],
     "report.scores": ["RunScores"],
     "report.table": ["as_tables"],

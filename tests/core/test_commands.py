@@ -56,6 +56,7 @@ def test_without_a_compiler_the_demo_still_shows_subtraction():
     stopped = misstep("demo", env={"PATH": "/nowhere"}, status=1)
     assert "subtraction-hard" in stopped.stdout
     assert "apt install g++" in stopped.stderr
+    assert "subtraction-hard" in Path("misstep-demo/leaderboard.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.usefixtures("can_judge")

@@ -5,8 +5,9 @@ from os import PathLike
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import reading, write_lines
+from misstep.core.files import write_lines
 from misstep.core.machine import Machine
+from misstep.core.pages import require_own_page
 from misstep.core.progress import Progress
 from misstep.subtraction.diagnosis import display
 from misstep.subtraction.diagnosis.answers import check_answers, read_answers
@@ -53,10 +54,5 @@ def worksheet(problems: int = 20, *, digits: int = 4, html: str | PathLike[str] 
 
 
 def _require_own_page(html: str | PathLike[str] | None) -> None:
-    """A page may replace an earlier page, and no other file."""
-    if html is not None and (path := Path(html)).exists():
-        if path.is_file():
-            with reading(path), path.open("rb") as file:
-                if not (start := file.read(200)) or display.PAGE_MARK.encode() in start:
-                    return
-        raise BadInput(f"{path} already exists, and holds something else. Choose another --html, or delete it.")
+    if html is not None:
+        require_own_page(Path(html), display.PAGE_MARK)

@@ -9,12 +9,36 @@ from typing import Annotated
 
 import typer
 
-from misstep.cli import demo, diagnose, doctor, export, grade, importing, judge, report, run, suite, worksheet
+from misstep.cli import (
+    compare,
+    demo,
+    diagnose,
+    doctor,
+    export,
+    grade,
+    importing,
+    judge,
+    report,
+    run,
+    show,
+    suite,
+    worksheet,
+)
 from misstep.core.errors import MisstepError
 from misstep.core.text import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in demo.demo, suite.suite, run.run, grade.grade, report.report, judge.judge, doctor.doctor:
+for command in (
+    demo.demo,
+    suite.suite,
+    run.run,
+    grade.grade,
+    report.report,
+    compare.compare,
+    show.show,
+    judge.judge,
+    doctor.doctor,
+):
     app.command()(command)
 for teachers_command in diagnose.diagnose, worksheet.worksheet:
     app.command()(teachers_command)

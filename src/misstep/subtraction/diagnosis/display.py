@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 
+from misstep.core.pages import page_templates
 from misstep.core.records import Record
 from misstep.core.text import printable
 from misstep.subtraction.diagnosis.records import Diagnosis, Problem, PupilDiagnosis
@@ -101,11 +101,6 @@ def _groups(pupils: Sequence[PupilDiagnosis]) -> list[tuple[str, list[str]]]:
 
 
 def _page(name: str, **parts: object) -> str:
-    from jinja2 import Environment, FunctionLoader, StrictUndefined
-
-    loader = FunctionLoader(lambda file: files(__package__).joinpath(file).read_text(encoding="utf-8"))
-    environment = Environment(
-        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined
-    )
+    environment = page_templates(__package__)
     environment.filters.update(printable=printable, findings=_findings, tally=_tally, slips=_slips)
     return environment.get_template(f"{name}.html.jinja").render(parts, mark=PAGE_MARK)
