@@ -13,8 +13,8 @@ test: .venv/.has-test
 test-slow: .venv/.has-test
 	$(BIN)/pytest -n 2 -m slow
 
-# What the slow tests of Claude Code, Codex, Harbor and Inspect need. Without it they are skipped.
-test-tools: build/agents/.ready build/harbor/.ready .venv/.has-inspect
+# What the slow tests of Claude Code, Codex, Harbor, Inspect and the encoder need. Without it they are skipped.
+test-tools: build/agents/.ready build/harbor/.ready .venv/.has-inspect,codebert
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check
@@ -33,7 +33,10 @@ check-c-pack: .venv/.has-base
 
 benchmark: .venv/.has-inspect build/helm/.ready
 	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/subtraction.py
 	$(BIN)/python benchmarks/chat.py
+	$(BIN)/python benchmarks/report.py
+	$(BIN)/python benchmarks/courses.py
 	$(BIN)/python benchmarks/judge.py --helm-python build/helm/bin/python $(if $(COURSE),--course $(COURSE))
 
 $(BIN)/pip:

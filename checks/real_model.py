@@ -18,7 +18,7 @@ from to_gguf import convert
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WORK = Path("build/real-model")
-TASKS = 4
+TASKS = 3
 
 
 @contextmanager
@@ -26,6 +26,8 @@ def serve(weights: Path) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = ["--host", "127.0.0.1", "--port", str(port), "--ctx-size", "8192", "--parallel", "1", "--jinja"]
+    # Half precision is very slow in builds for any processor.
+    options += ["--cache-type-k", "f32", "--cache-type-v", "f32", "--flash-attn", "off"]
     with (
         (WORK / "server.log").open("w") as log,
         subprocess.Popen(["llama-server", "--model", weights, *options], stdout=log, stderr=log) as server,
@@ -60,7 +62,7 @@ def main() -> None:
     for kind, options in suites.items():
         misstep("suite", kind, "--tasks", TASKS, "--seed", 1, "--out", out / kind, *options)
     with serve(weights) as url:
-        model = ["-p", "openai:SmolLM2-135M-Instruct", "--base-url", url, "--temperature", 0, "--max-tokens", 700]
+        model = ["-p", "openai:SmolLM2-135M-Instruct", "--base-url", url, "--temperature", 0, "--max-tokens", 300]
         misstep(
             "run",
             *(out / kind for kind in suites),

@@ -49,7 +49,6 @@ def convert(model: str, out: Path) -> None:
             # The checkpoint pairs each head's two halves for rotation; llama.cpp pairs neighbouring rows.
             rows = np.arange(len(tensor)).reshape(count, 2, -1).transpose(0, 2, 1).ravel()
             tensor = tensor[rows]
-        tensor = tensor.astype(np.float16) if tensor.ndim == 2 else tensor
         writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), tensor)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

@@ -66,7 +66,6 @@ def test_each_metric_on_a_case_worked_out_in_advance(key, graded):
             "confident_accuracy": 0.6,
             "unconfident_accuracy": 0.9,
             "probes_used": 0,
-            "probe_value": graded("").metrics["probe_value"],
         }
     )
     assert found.detail["calibration"] == [{3: (20, 6, 19), 8: (20, 16, 13)}.get(n, (0, 0, 0)) for n in range(10)]

@@ -78,6 +78,7 @@ class Reply(Answer):
     task: str
     repeat: int = 0
     probes: list[JsonObject] = []
+    probe_budget: int = 0
     seconds: float = 0.0
 
 

@@ -120,6 +120,7 @@ class _Work:
             task=task_id,
             repeat=repeat,
             probes=list(brief.oracle.log) if brief.oracle else [],
+            probe_budget=self.run.header.view.probes,
             seconds=round(time.monotonic() - started, 3),
         )
         self.writer.save_reply(reply)

@@ -46,7 +46,9 @@ def grade(reply: Reply, task: Task, key: Key, design: Design) -> Grade:
     Its probes are still valued, since they were asked before it went wrong.
     """
     probes = [Observation(**call) for call in reply.probes if "refused" not in call]
-    of_probes = {"probes_used": len(probes), "probe_value": _error_accuracy(bayes_given(task, design, probes), key)}
+    of_probes: dict[str, float] = {"probes_used": len(probes)}
+    if probes or reply.probe_budget:
+        of_probes["probe_value"] = _error_accuracy(bayes_given(task, design, probes), key)
     try:
         predicted = read_submission(reply.reply, key.test_answers)
     except Malformed as fault:
