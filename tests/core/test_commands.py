@@ -42,6 +42,7 @@ def test_bad_input_gets_one_line_and_writes_nothing(command, message):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("can_judge")
 def test_the_demo_prints_what_the_readme_shows():
     printed = misstep("demo").stdout

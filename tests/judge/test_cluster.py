@@ -42,6 +42,7 @@ def cluster(monkeypatch):
         yield address, workers
 
 
+@pytest.mark.slow
 def test_a_worker_killed_midway_loses_nothing(cluster):
     address, (first, _) = cluster
     slow = courses.program('fopen("busy", "w"); usleep(300000);').replace("<stdio.h>", "<stdio.h>\n#include <unistd.h>")

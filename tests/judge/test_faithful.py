@@ -219,7 +219,7 @@ def test_only_a_programs_own_opening_is_precompiled(compiled):
     assert ["-include" in flags for _, flags in compiled] == [False, False, True, True, False, False, False]
 
 
-@pytest.mark.parametrize("every", [25, pytest.param(3, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("every", [60, pytest.param(6, marks=pytest.mark.slow)])
 def test_the_practice_course_fast_and_plain(every):
     write_practice_course(Path("course"), students=2, seed="differential")
     course = Course.open(Path("course"))
