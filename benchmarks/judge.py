@@ -52,7 +52,7 @@ def against_helm(python: str, folder: Path, out: Path, ours: float) -> None:
     jobs = [
         {
             "template": (problem := course.problems[submission.problem_id]).template,
-            "tests": [{"input": f"{test.code};", "output": test.expected_output} for test in problem.tests],
+            "tests": [{"input": f"{t.code};", "std_in": t.stdin, "output": t.expected_output} for t in problem.tests],
             "answer": submission.source,
         }
         for submission in work[::step]
