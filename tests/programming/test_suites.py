@@ -169,6 +169,12 @@ def test_disagreeing_targets_stop_the_build_unless_accepted():
     assert "bob-5-p5" not in by_target("suite")
 
 
+def test_one_disagreement_does_not_stop_a_small_sample_but_many_do():
+    assert "5 tasks" in build(write_small_course("course", with_records({"bob-5-p5": "010"})), "--tasks", 5)
+    course = write_small_course("trimmed", with_records(), compare="trimmed")
+    assert "90% must" in refusal("suite", "student-mistake", "--course", course, "--out", "other", "--tasks", 5)
+
+
 @pytest.mark.parametrize(
     ("rules", "records", "cause"),
     [

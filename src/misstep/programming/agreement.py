@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from scipy.special import bdtr
+
 from misstep.core.errors import BadInput
 from misstep.core.suite import Agreement
 from misstep.courses.course import Course
@@ -10,6 +12,7 @@ from misstep.judge.outcomes import Verdict
 from misstep.programming.timelines import Attempt
 
 MIN_AGREEMENT = 0.9
+_BY_CHANCE = 0.05
 
 
 def disagrees(attempt: Attempt) -> bool:
@@ -27,9 +30,12 @@ def is_hopeless(attempts: Sequence[Attempt]) -> bool:
     return so_far is not None and so_far.checked >= 100 and so_far.agreed < so_far.checked / 2
 
 
-def require_agreement(attempts: Sequence[Attempt], what: str, course: Course) -> None:
+def require_agreement(attempts: Sequence[Attempt], what: str, course: Course, *, sampled: bool) -> None:
+    """A `sampled` few must fall short by more than chance, or one odd program would condemn a sound course."""
     agreement = measure(attempts)
     if agreement is None or agreement.agreed >= MIN_AGREEMENT * agreement.checked:
+        return
+    if sampled and bdtr(agreement.agreed, agreement.checked, MIN_AGREEMENT) > _BY_CHANCE:
         return
     causes = [(_cause(attempt, course), attempt) for attempt in attempts if disagrees(attempt)]
     [(cause, count)] = Counter(cause for cause, _ in causes).most_common(1)

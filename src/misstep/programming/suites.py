@@ -77,8 +77,8 @@ def _of_students(coursework: Coursework, students: list[str], request: SuiteRequ
     left_out = sum((search.left_out for search in survey.searches), Counter[str]())
     if not request.accept_disagreement:
         # Wrong flags can leave no targets at all, so everything judged is held to the record too.
-        agreement.require_agreement(survey.judged(), "submissions", course)
-        agreement.require_agreement(considered, "targets", course)
+        agreement.require_agreement(survey.judged(), "submissions", course, sampled=bool(request.tasks))
+        agreement.require_agreement(considered, "targets", course, sampled=bool(request.tasks))
     if not targets:
         raise BadInput(_why_empty(request, survey.judged(), left_out))
 

@@ -129,4 +129,4 @@ class Survey:
 
     def _stop_if_hopeless(self) -> None:
         if not self._request.accept_disagreement and agreement.is_hopeless(judged := self.judged()):
-            agreement.require_agreement(judged, "submissions judged so far", self._coursework.course)
+            agreement.require_agreement(judged, "submissions judged so far", self._coursework.course, sampled=True)
