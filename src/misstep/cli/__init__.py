@@ -77,5 +77,6 @@ def main() -> None:
         print(f"error: {printable(str(error))}", file=sys.stderr)
         sys.exit(error.exit_status)
     except OSError as error:
-        print(printable(f"error: {error.filename or 'a file'}: {error.strerror or error}."), file=sys.stderr)
+        where = f"{error.filename}: " if error.filename else ""
+        print(printable(f"error: {where}{error.strerror or error}."), file=sys.stderr)
         sys.exit(2 if isinstance(error, NotADirectoryError | FileExistsError | PermissionError) else 1)
