@@ -93,6 +93,7 @@ tell(huge=huge, usual=ask()[0])
     assert reply["transcript"] == [{"huge": 413, "usual": 200}]
 
 
+@pytest.mark.slow
 def test_a_reply_streams_and_a_call_cut_off_by_the_time_limit_has_a_cost(play, server):
     over = threading.Event()
     server.script = lambda request: Say("x" * 3000, midway=lambda: len(server.requests) > 1 and over.wait(60))
@@ -108,6 +109,7 @@ def test_a_reply_streams_and_a_call_cut_off_by_the_time_limit_has_a_cost(play, s
     assert report()[0]["metrics"]["error_accuracy"]["mean"] == 1
 
 
+@pytest.mark.slow
 def test_passing_trouble_is_retried_unseen_and_takes_none_of_the_agents_time(play, server, capsys):
     troubles = [Say("slow down", status=429, headers={"retry-after": "3"}), Say(status=529), Say(breaks="before")]
     asked_at = []
@@ -140,6 +142,7 @@ def test_a_failing_server_is_never_a_score_even_with_an_answer_left(play, server
 
 
 @pytest.mark.parametrize(("answers", "cause"), [(0, "answered no call"), (1, "kept the agent waiting")])
+@pytest.mark.slow
 def test_a_server_that_falls_silent_is_not_the_agents_fault(play, server, answers, cause):
     over = threading.Event()
     server.script = lambda request: (len(server.requests) > answers and over.wait(60), Say())[1]

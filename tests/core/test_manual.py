@@ -33,6 +33,7 @@ def test_every_command_is_one_that_the_command_line_takes():
 
 
 @by_name([page for page, text in PAGES.items() if "<!-- run -->\n" in text])
+@pytest.mark.slow
 def test_the_examples_run(can_judge, page):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for mark, tag, code in BLOCK.findall(PAGES[page]):

@@ -219,11 +219,11 @@ def test_only_a_programs_own_opening_is_precompiled(compiled):
     assert ["-include" in flags for _, flags in compiled] == [False, False, True, True, False, False, False]
 
 
-@pytest.mark.parametrize("every", [60, pytest.param(6, marks=pytest.mark.slow)])
-def test_the_practice_course_fast_and_plain(every):
+@pytest.mark.slow
+def test_the_practice_course_fast_and_plain():
     write_practice_course(Path("course"), students=2, seed="differential")
     course = Course.open(Path("course"))
     with open_judge(**vars(course.rules)) as fast, open_judge(plain=True, **vars(course.rules)) as plain:
-        for work in list(course.submissions())[::every]:
+        for work in list(course.submissions())[::6]:
             problem = course.problems[work.problem_id]
             assert fast.judge(problem, work.source, False) == plain.judge(problem, work.source, False)

@@ -40,6 +40,7 @@ def test_a_dry_run_shows_the_prompt_calls_and_cost_and_needs_no_key(hard_suite):
     assert said.endswith("and more that is unknown. Nothing was sent.\n")
 
 
+@pytest.mark.slow
 def test_the_limit_covers_the_grid_and_earlier_spending_and_can_be_raised(hard_suite, server):
     grid = "run", hard_suite, "-p", APIS[0], "-p", APIS[1], "-p", "correct", "--base-url", server.url
     for _ in range(2):
@@ -94,6 +95,7 @@ def test_money_options_that_cannot_work_are_refused(run, predictors, options, ad
 
 
 @pytest.mark.parametrize("model", APIS)
+@pytest.mark.slow
 def test_limits_overload_and_dropped_connections_are_retried_visibly(run, server, model, capsys):
     troubles = [Say(f"wait, {KEY}", status=429), Say(status=529), Say(breaks="before"), None, Say(breaks="midway")]
     server.script = lambda request: (troubles and troubles.pop(0)) or Say("no")

@@ -27,6 +27,7 @@ def build_and_check(course):
     return read_lines("suite/keys.jsonl")
 
 
+@pytest.mark.slow
 def test_a_few_real_students(data):
     Path("course").mkdir()
     for name in "course.toml", "problems.jsonl":
