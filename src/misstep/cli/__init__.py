@@ -38,10 +38,10 @@ for command in (
     show.show,
     judge.judge,
     doctor.doctor,
+    diagnose.diagnose,
+    worksheet.worksheet,
 ):
     app.command()(command)
-for teachers_command in diagnose.diagnose, worksheet.worksheet:
-    app.command()(teachers_command)
 app.add_typer(importing.app, name="import")
 app.add_typer(export.app, name="export")
 

@@ -4,12 +4,12 @@ from typing import Annotated
 import typer
 
 import misstep
-from misstep.cli.options import Cluster, CodeBert, CodeBertModel, Jobs, NoCache, Sandbox, machine, show_scores
+from misstep.cli.options import Cluster, CodeBert, CodeBertModel, Jobs, NoCache, RunsOut, Sandbox, machine, show_scores
 
 
 def helm(
     run: Annotated[Path, typer.Argument(metavar="RUN_FOLDER", help="The folder that holds scenario_state.json.")],
-    out: Annotated[Path, typer.Option(metavar="RUNS", help="The folder that holds one folder a run.")] = Path("runs"),
+    out: RunsOut = Path("runs"),
     course: Annotated[
         Path | None, typer.Option("--course", metavar="COURSE", help="CodeInsight, for the tests that HELM left out.")
     ] = None,

@@ -11,6 +11,6 @@ for command in (
     import_courses.table,
     import_courses.practice,
     import_helm.helm,
+    import_behavior_probe.behavior_probe,
 ):
     app.command()(command)
-app.command()(import_behavior_probe.behavior_probe)

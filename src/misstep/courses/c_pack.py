@@ -14,6 +14,7 @@ from misstep.core.errors import BadInput
 from misstep.core.files import new_folder, reading
 from misstep.core.records import JsonObject
 from misstep.core.text import as_text
+from misstep.courses.cells import read_lines
 from misstep.courses.downloads import download, is_address
 from misstep.courses.records import CourseRules, Problem, Test
 from misstep.courses.writing import Imported, write_course
@@ -140,4 +141,4 @@ def _passes(report: str, problem: Problem) -> str | None:
 
 def _text(data: bytes) -> str:
     """A clone made on Windows has other line ends."""
-    return as_text(data).replace("\r\n", "\n")
+    return read_lines(as_text(data))

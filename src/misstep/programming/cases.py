@@ -7,7 +7,7 @@ from misstep.core.records import Record, opaque_id
 from misstep.core.suite import Suite, SuiteHeader
 from misstep.courses.pseudonyms import without_addresses
 from misstep.courses.records import CourseRules, Problem
-from misstep.programming.classmates import Classmates, items
+from misstep.programming.classmates import Classmates
 from misstep.programming.kinds import CODE_EFFICIENCY
 from misstep.programming.records import EXTRACT_PROBLEMS, EXTRACT_RULES, EXTRACT_WORK, Key, Task, TopicRecord, Work
 
@@ -43,10 +43,10 @@ def assemble(
     classmates = Classmates(works, kind, rules) if kind != CODE_EFFICIENCY else None
 
     def floor(target: Work) -> float | None:
-        if not classmates or not (wanted := items(target, kind, rules)):
+        if not classmates or not (wanted := classmates.items[target.id]):
             return None
         typical = classmates.representative(target)
-        return len(wanted & items(typical, kind, rules)) / len(wanted) if typical else 0.0
+        return len(wanted & classmates.items[typical.id]) / len(wanted) if typical else 0.0
 
     problems = {id: p.model_copy(update={"statement": without_addresses(p.statement)}) for id, p in problems.items()}
     tasks, keys = [], []

@@ -16,6 +16,8 @@ from misstep.programming.kinds import CODE_EFFICIENCY
 from misstep.programming.records import Work
 from misstep.programming.syntax import MAX_CODE_CHARS, features
 
+Embedded = Callable[[str, str], float]
+
 SHORTEST_TIMED_SECONDS = 0.005
 _REMEMBERED = 1024
 
@@ -32,7 +34,7 @@ def grade_test_number(reply: str, target: Work) -> Grade:
 class CodeGrader:
     """Thread-safe. `embedded` gives the similarity of two texts under an encoder."""
 
-    def __init__(self, kind: str, rules: CourseRules, judge: Judge, embedded: Callable[[str, str], float] | None):
+    def __init__(self, kind: str, rules: CourseRules, judge: Judge, embedded: Embedded | None):
         self._kind = kind
         self._rules = rules
         self._embedded = embedded

@@ -21,6 +21,7 @@ from misstep.judge.outcomes import Signature, Verdict
 from misstep.programming.classmates import Classmates
 from misstep.programming.course_extract import CourseExtract
 from misstep.programming.kinds import STUDENT_CODING, STUDENT_MISTAKE
+from misstep.programming.metrics import same_but_for_space
 from misstep.programming.records import HISTORY_LENGTH, Task, Work
 from misstep.programming.splicing import spliced
 
@@ -172,7 +173,7 @@ def _ways(error: Signature, expected: bytes) -> Sequence[bool]:
     return (
         verdict is not Verdict.WRONG_OUTPUT,
         verdict is Verdict.WRONG_OUTPUT and not output.strip(),
-        bool(output) and b"".join(output.split()) == b"".join(expected.split()),
+        bool(output) and same_but_for_space(output, expected),
         bool(output) and expected.endswith(b"\n") and not output.endswith(b"\n"),
         bool(_SPACE_ENDS_A_LINE.search(output)) and not _SPACE_ENDS_A_LINE.search(expected),
         len(set(_WORD.findall(output)) - set(_WORD.findall(expected))) > 1,

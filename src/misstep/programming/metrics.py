@@ -79,8 +79,11 @@ def kind_of_error(error: Signature, test: Test) -> str:
     verdict, output = error
     if verdict is not Verdict.WRONG_OUTPUT:
         return "crash"
-    same_but_for_space = b"".join(output.split()) == b"".join(as_bytes(test.expected_output).split())
-    return "whitespace" if same_but_for_space else "content"
+    return "whitespace" if same_but_for_space(output, as_bytes(test.expected_output)) else "content"
+
+
+def same_but_for_space(output: bytes, expected: bytes) -> bool:
+    return b"".join(output.split()) == b"".join(expected.split())
 
 
 def pass_agreements(predicted: Sequence[Outcome], target: Work) -> dict[str, float]:

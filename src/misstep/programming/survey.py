@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from functools import cache
 from itertools import islice
 from typing import TypeVar
 
@@ -34,7 +33,6 @@ class Survey:
         self._request = request
         self._machine = machine
         self._selection = SELECTIONS[request.kind]
-        self._timeline = cache(lambda student: Timeline(student, coursework))
         self._students = self._drawn(students) if request.tasks else students
         self.searches: list[TargetSearch] = []
         self.timelines: list[Timeline] = []
@@ -122,6 +120,9 @@ class Survey:
                 results.append(result)
                 progress.advance(counts(result))
         return results
+
+    def _timeline(self, student: str) -> Timeline:
+        return Timeline(student, self._coursework)
 
     def _drawn(self, students: Iterable[str]) -> list[str]:
         seed = self._request.seed if self._request.tasks else ""

@@ -1,6 +1,6 @@
 """The programming track, as the runner sees it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from statistics import fmean
@@ -18,13 +18,11 @@ from misstep.judge.judge import Judge
 from misstep.programming.baselines import Baselines
 from misstep.programming.course_extract import CourseExtract
 from misstep.programming.description import describe_task
-from misstep.programming.grader import CodeGrader, grade_test_number
+from misstep.programming.grader import CodeGrader, Embedded, grade_test_number
 from misstep.programming.kinds import CORRECT_CODE, EDGE_CASE
 from misstep.programming.method import describe_method
 from misstep.programming.metrics import CODEBERT, METRICS
 from misstep.programming.records import Key, Task, Work, stable_outcomes
-
-Embedded = Callable[[str, str], float]
 
 
 class ProgrammingTrack(Track):

@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections.abc import Callable
 from contextlib import ExitStack, closing
 from itertools import zip_longest
 from statistics import fmean
@@ -21,6 +20,7 @@ from misstep.judge.judge import Judge
 from misstep.judge.local import LocalJudge
 from misstep.judge.outcomes import Judgement, Verdict
 from misstep.predictors.outside import NO_REPLY
+from misstep.programming.grader import Embedded
 from misstep.programming.kinds import CODE_EFFICIENCY, CORRECT_CODE, EDGE_CASE, STUDENT_CODING, STUDENT_MISTAKE
 
 CODEBERT = "codebert_similarity"
@@ -83,7 +83,7 @@ class _Timed(Record):
 class HelmGrader:
     """Thread-safe. What HELM would run unconfined runs in the sandbox."""
 
-    def __init__(self, kind: str, machine: Machine, embedded: Callable[[str, str], float] | None, stack: ExitStack):
+    def __init__(self, kind: str, machine: Machine, embedded: Embedded | None, stack: ExitStack):
         self._kind = kind
         self._embedded = embedded
         confined = machine.sandbox != "none"

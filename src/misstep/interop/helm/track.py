@@ -8,7 +8,8 @@ from misstep.core.suite import Suite
 from misstep.core.track import Grader
 from misstep.interop.helm import HELM_INSTANCES, metrics
 from misstep.interop.helm.instances import HelmKey
-from misstep.programming.track import Embedded, ProgrammingTrack
+from misstep.programming.grader import Embedded
+from misstep.programming.track import ProgrammingTrack
 
 
 class HelmTrack(ProgrammingTrack):
