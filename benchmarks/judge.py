@@ -14,7 +14,7 @@ import measure
 import plain_pool
 
 import misstep
-from misstep.core.files import encode, write_lines
+from misstep.core.writing import encode, write_lines
 from misstep.courses.course import SUBMISSIONS, Course
 from misstep.courses.practice import write_practice_course
 from misstep.courses.records import Submission

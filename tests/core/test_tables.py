@@ -33,10 +33,10 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns():
     book = openpyxl.Workbook()
     book.active.append(["Notes"])
     sheet = book.create_sheet()
-    for row in ["Title"], [], ["Code", "Student ID"], [1.1111e19, 7], [None, "007"]:
+    for row in ["Title"], [], ["Code", "Student ID"], [1.1111e19, 7], [None, "007"], ["#NAME?", 0]:
         sheet.append(row)
     book.save("book.xlsx")
-    assert read(Path("book.xlsx").read_bytes(), "book.xlsx") == [("7", "1.1111e+19"), ("007", "")]
+    assert read(Path("book.xlsx").read_bytes(), "book.xlsx") == [("7", "1.1111e+19"), ("007", ""), ("0", "#NAME?")]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 import misstep as api
 
 from support.cli import means, misstep, read_lines, refusal, report, write_lines
+from support.codeinsight import write_csv
 
 MODULE = """
 def predict(brief):
@@ -59,16 +60,19 @@ def test_python_gives_what_the_commands_give_also_inside_an_event_loop(hard_suit
     assert all(getattr(api, name) for name in api.__all__)
 
 
-def test_replies_as_lines_or_files_give_one_run(hard_suite):
+def test_replies_in_any_form_give_one_run(hard_suite):
     replies = perfect_replies(hard_suite)
     lines = [json.dumps({"reply": reply, "task": id, "model": "x"}) for id, reply in replies.items()]
     Path("saved.jsonl").write_bytes(b"\xef\xbb\xbf" + "\r\n\r\n".join([*lines, lines[0]]).encode())
     write_lines("objects.jsonl", [{"task": id, "reply": json.loads(reply)} for id, reply in replies.items()])
+    rows = [{"Task": id, "Reply": reply} for id, reply in replies.items()]
+    Path("list.json").write_text(json.dumps(rows, indent=2))
+    write_csv("table.csv", rows, delimiter=";")
     Path("folder").mkdir()
     Path("folder/.DS_Store").write_bytes(b"\xff")
     for id, reply in replies.items():
         Path(f"folder/{id.upper()}.json").write_text(reply, encoding="utf-8-sig")
-    for source in "saved.jsonl", "objects.jsonl", "folder":
+    for source in "saved.jsonl", "objects.jsonl", "list.json", "table.csv", "folder":
         misstep("grade", hard_suite, source, "--name", "outside")
     [run] = report()
     assert (run["predictor"], run["privileged"], run["cost"], means(run)["error_accuracy"]) == (

@@ -68,6 +68,8 @@ def test_a_bad_record_is_named(problems, work, message):
     [
         ("course.toml", b"language = ", "not valid TOML"),
         ("course.toml", b'format = 2\nlanguage = "c"', "Upgrade Misstep"),
+        ("course.toml", b'Format = "2"', "Upgrade Misstep"),
+        ("problems.jsonl", b'[\n{"id": "a"}\n]', "one whole JSON object on each line"),
         ("course.toml", b'language = "java"', "language"),
         ("course.toml", 'language = "c"'.encode("utf-16"), "not UTF-8"),
         ("problems.jsonl", '{"id": "é"}'.encode("cp1252"), "line 1: not UTF-8"),
@@ -80,3 +82,15 @@ def test_a_bad_file_is_named(name, content, message):
     (write_course("course", [problem(1)], [WORK]) / name).write_bytes(content)
     with pytest.raises(BadInput, match=message):
         read("course")
+
+
+def test_field_names_are_read_in_any_spelling():
+    def respelt(record):
+        if isinstance(record, list):
+            return list(map(respelt, record))
+        return {k.title().replace("_", ""): respelt(v) for k, v in record.items()} if type(record) is dict else record
+
+    problems, work = [problem(1) | {"solution": "int y;"}], [WORK | {"pass": "110"}]
+    saved = write_course("saved", respelt(problems), respelt(work))
+    (saved / "course.toml").write_text('name = "small"\nlanguage = "c"\ncpuSeconds = 1\n"Link Flags" = "-lm"\n')
+    assert read(saved) == read(write_course("clean", problems, work, link_flags=["-lm"]))

@@ -119,6 +119,8 @@ def test_merged_cells_and_a_list_of_tests_give_the_same_problems():
     [
         ({"work": [WORK[0] | {"Handed in": "05/10/2023"}]}, "row 2.*--dates day-first"),
         ({"work": [WORK[0] | {"Handed in": "15/10/2023"}, WORK[0] | {"Handed in": "10/15/2023"}]}, "row 3.*other way"),
+        ({"work": [WORK[0], WORK[0] | {"Handed in": "15/10/2023"}]}, "has swapped day and month"),
+        ({"work": [WORK[0] | {"Handed in": "31/2/23 10:00"}]}, "neither a time"),
         ({"work": [WORK[0] | {"Handed in": "Monday"}]}, 'row 2: "Monday" is neither a time'),
         ({"work": [WORK[0] | {"Exercise": 9}]}, "not in the problems table"),
         ({"work": [WORK[0] | {"Student No.": "2.01E+06"}]}, "rounded the id"),
@@ -151,6 +153,15 @@ def test_a_missing_column_is_named():
 )
 def test_times_that_need_no_order(cell):
     assert read_time(cell, day_first=True) == read_time(cell, day_first=False) == datetime(2023, 10, 6, 19, 30)
+
+
+@given(
+    st.datetimes(datetime(2001, 1, 1), datetime(2050, 1, 1)).map(lambda time: time.replace(second=0, microsecond=0)),
+    st.sampled_from(["%d/%m/%Y", "%m/%d/%y", "%d.%m.%y", "%A, %d %B %Y,", "%b %d, %Y at", "%Y/%m/%d", "%d-%b-%y"]),
+    st.sampled_from(["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S%p", "%H:%M +0000"]),
+)
+def test_a_time_is_read_back_from_any_spelling(time, day, clock):
+    assert read_time(time.strftime(f"{day} {clock}"), day_first=day.startswith("%d")) == time
 
 
 def test_what_a_program_needs_is_not_replaced():

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from misstep.api.suites import Place
-from misstep.core.files import require_unused
 from misstep.core.suite import Suite
+from misstep.core.writing import require_unused
 from misstep.subtraction.behavior_probe import read_suite
 
 

@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import write_lines
 from misstep.core.machine import Machine
 from misstep.core.pages import require_own_page
 from misstep.core.progress import Progress
+from misstep.core.writing import write_lines
 from misstep.subtraction.diagnosis import display
 from misstep.subtraction.diagnosis.answers import check_answers, read_answers
 from misstep.subtraction.diagnosis.choosing import DIGITS, best_worksheet

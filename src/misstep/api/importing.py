@@ -5,9 +5,10 @@ from pathlib import Path
 
 from misstep.api.suites import Place
 from misstep.core.errors import BadInput
-from misstep.core.files import validate
+from misstep.core.reading import validate
 from misstep.courses import c_pack, own_tables, practice
 from misstep.courses.codeinsight import importer
+from misstep.courses.dates import DateOrder
 from misstep.courses.records import CourseRules
 from misstep.courses.writing import Imported
 from misstep.judge.templates import is_judgeable
@@ -36,7 +37,7 @@ def import_table(
     link_flags: str | Sequence[str] = ("-lm",),
     compare: str = "trimmed",
     cpu_seconds: float = 2,
-    dates: own_tables.DateOrder | None = None,
+    dates: DateOrder | None = None,
 ) -> Imported:
     """From two tables, as CSV, a workbook or Parquet. `columns` pairs our names with the tables' own."""
     settings = {"language": language, "compile_flags": compile_flags, "link_flags": link_flags, "compare": compare}

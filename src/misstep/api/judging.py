@@ -9,11 +9,11 @@ from pathlib import Path
 from pydantic import Field
 
 from misstep.api.suites import Place
-from misstep.core.files import encode, require_replaceable, write_lines
 from misstep.core.machine import Machine
 from misstep.core.parallel import map_in_order
 from misstep.core.progress import Progress
 from misstep.core.records import Identified
+from misstep.core.writing import encode, require_replaceable, write_lines
 from misstep.courses.course import Course
 from misstep.courses.records import Submission
 from misstep.judge.judge import Judge

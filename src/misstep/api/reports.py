@@ -5,13 +5,13 @@ from pathlib import Path
 
 from misstep.api.suites import Place, open_track
 from misstep.core.errors import BadInput
-from misstep.core.files import write_lines
 from misstep.core.machine import Machine
 from misstep.core.pages import require_own_page
 from misstep.core.run import Run, find_runs
 from misstep.core.sections import Section
 from misstep.core.suite import HEADER, Suite
 from misstep.core.track import Track
+from misstep.core.writing import write_lines
 from misstep.report import page, wording
 from misstep.report.cases import Cases
 from misstep.report.comparison import Comparison, compare_scores

@@ -1,5 +1,6 @@
 """Running predictors, grading outside replies, and reading scores."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict, Unpack, get_args
@@ -134,7 +135,7 @@ def grade(
     require_options_apply([track], False, history)
     use_codebert([track], codebert)
     texts = outside.read_replies(Path(replies), track.students())
-    name = name or Path(replies).resolve().name.removesuffix(".gz").removesuffix(".jsonl")
+    name = name or re.sub(r"(\.(jsonl|csv|tsv|xlsx|parquet))?(\.gz)?$", "", Path(replies).resolve().name, count=1)
     predictor = outside.as_predictor(name, texts, shareable=track.suite.header.shareable)
     planned = Run.plan(Path(out), track, predictor, view_for(track, 0, history), 1)
     return _finish_all([Plan(planned, track, predictor)], Budget())[0]

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import get_args
 
 from misstep.core.errors import BadInput
-from misstep.core.files import encode, require_replaceable, require_unused, write_lines
 from misstep.core.machine import Machine
 from misstep.core.records import History, JsonObject, Record, View
 from misstep.core.suite import Suite
 from misstep.core.track import SuiteRequest, Track
+from misstep.core.writing import encode, require_replaceable, require_unused, write_lines
 from misstep.interop.helm import HELM_INSTANCES
 from misstep.tracks import KINDS, track_for
 

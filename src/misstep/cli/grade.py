@@ -23,7 +23,7 @@ def grade(
     suite: SuiteName,
     replies: Annotated[
         Path,
-        typer.Argument(metavar="REPLIES", help='Lines of {"task", "reply"}, or a folder with one file a task.'),
+        typer.Argument(metavar="REPLIES", help="JSON or a table of task and reply, or a folder with one file a task."),
     ],
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="[default: the file's]")] = None,
     history: HistoryChoice = "own",

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from misstep.core.files import R, encode, parse_record, read_lines
-from misstep.core.records import Record
+from misstep.core.reading import parse_record, read_lines
+from misstep.core.records import R, Record
+from misstep.core.writing import encode
 
 
 def read_journal(kind: type[R], path: Path) -> Iterator[R]:

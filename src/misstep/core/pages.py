@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from misstep.core.errors import BadInput
-from misstep.core.files import reading
+from misstep.core.reading import reading
 
 if TYPE_CHECKING:
     from jinja2 import Environment

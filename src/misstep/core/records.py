@@ -2,9 +2,11 @@
 
 import hashlib
 import json
-from typing import Any, Literal
+import re
+from functools import cache
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 FORMAT = 1
 HEADLINE = "error_accuracy"
@@ -13,10 +15,45 @@ History = Literal["own", "swapped", "none"]
 JsonObject = dict[str, Any]
 
 
+def _readable(format: int) -> int:
+    if format > FORMAT:
+        raise ValueError(f"it is {format}, and this Misstep reads up to {FORMAT}. Upgrade Misstep")
+    return format
+
+
+Format = Annotated[int, AfterValidator(_readable)]
+"""A header's first field, so that a newer format is what its error names."""
+
+
 class Record(BaseModel):
     """Frozen, and blind to fields that it does not know."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, serialize_by_alias=True, validate_by_name=True)
+
+
+R = TypeVar("R", bound=Record)
+
+
+class UsersRecord(Record):
+    """One that users write. Were `CPU-Seconds` ignored for its spelling, verdicts would change without a word."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_our_spellings(cls, fields: object) -> object:
+        names, by_letters = _spellings(cls)
+        if not isinstance(fields, dict) or fields.keys() <= names:
+            return fields
+        return {by_letters.get(_letters(str(name)), name): value for name, value in fields.items()} | fields
+
+
+@cache
+def _spellings(kind: type[Record]) -> tuple[set[str], dict[str, str]]:
+    names = {field.alias or name for name, field in kind.model_fields.items()}
+    return names, {_letters(name): name for name in names}
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
 
 
 class Identified(Record):

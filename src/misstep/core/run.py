@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from misstep.core.errors import BadInput, Unfinished
-from misstep.core.files import encode, read_header, staged, write_lines
 from misstep.core.journal import append_to, read_journal
 from misstep.core.predictor import Predictor
-from misstep.core.records import FORMAT, Bounds, JsonObject, Metric, Record, Reply, SavedGrade, View, digest
+from misstep.core.reading import read_record
+from misstep.core.records import FORMAT, Bounds, Format, JsonObject, Metric, Record, Reply, SavedGrade, View, digest
 from misstep.core.suite import SuiteHeader
 from misstep.core.track import Track
+from misstep.core.writing import encode, staged, write_lines
 
 HEADER = "run.json"
 _REPLIES = "replies.jsonl"
@@ -22,7 +23,7 @@ _OWN_SUITE = "suite"
 
 
 class RunHeader(Record):
-    format: int = FORMAT
+    format: Format = FORMAT
     suite: SuiteHeader
     suite_folder: str
     predictor: str
@@ -66,7 +67,7 @@ class Run:
 
     @classmethod
     def open(cls, folder: Path) -> "Run":
-        return cls(folder, read_header(RunHeader, folder / HEADER))
+        return cls(folder, read_record(RunHeader, folder / HEADER))
 
     @classmethod
     def plan(cls, out: Path, track: Track, predictor: Predictor, view: View, repeats: int) -> "Run":
@@ -97,7 +98,7 @@ class Run:
     def has_current_grades(self) -> bool:
         if not (self.folder / HEADER).exists():
             return False
-        saved = read_header(RunHeader, self.folder / HEADER)
+        saved = read_record(RunHeader, self.folder / HEADER)
         return (saved.grader_version, saved.encoder) == (self.header.grader_version, self.header.encoder)
 
     @contextmanager

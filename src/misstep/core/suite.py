@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import R, encode, new_folder, parse_record, read_header, read_lines
-from misstep.core.records import FORMAT, Identified, Record
+from misstep.core.reading import parse_record, read_lines, read_record
+from misstep.core.records import FORMAT, Format, Identified, R, Record
+from misstep.core.writing import encode, new_folder
 
 TASKS = "tasks.jsonl"
 KEYS = "keys.jsonl"
@@ -29,7 +30,7 @@ class Agreement(Record):
 class SuiteHeader(Record):
     """Every report repeats the `caveats`. A public seed or public data leaves a suite open to contamination."""
 
-    format: int = FORMAT
+    format: Format = FORMAT
     kind: str
     size: int
     fingerprint: str = ""
@@ -72,7 +73,7 @@ class Suite:
     def open(cls, folder: Path) -> "Suite":
         if not (folder / HEADER).is_file():
             raise BadInput(f"{folder} is not a suite: it has no {HEADER}. Make one with `misstep suite`.")
-        header = read_header(SuiteHeader, folder / HEADER)
+        header = read_record(SuiteHeader, folder / HEADER)
         lines = {name: [line.rstrip() for _, line in read_lines(folder / name)] for name in header.files}
         if _fingerprint(header.kind, lines) != header.fingerprint:
             raise BadInput(

@@ -1,20 +1,24 @@
-"""Reading tables as people save them, in one place. Every cell is text, and memory stays flat."""
+"""Reading tables as people save them, in one place. Every cell is text, and only a workbook is held in memory."""
 
 import csv
 import glob
 import gzip
 import re
+import stat
+import zipfile
 from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import MAX_LINE_BYTES, reading
+from misstep.core.reading import MAX_LINE_BYTES, reading, too_large
 
 MAX_ROWS_ABOVE_HEADER = 50
+MAX_COLUMNS = 16_384
 MAX_WORKBOOK_BYTES = 100 << 20
+MAX_UNPACKED_BYTES = 1024 << 20
 
 _SEPARATORS = ",;\t|"
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -26,6 +30,10 @@ _Numbered = Iterator[tuple[int, Sequence[str]]]
 
 class MissingColumn(BadInput):
     """No row of the file could be the header."""
+
+
+def is_table(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".parquet", *_WORKBOOKS))
 
 
 def read_table(
@@ -42,6 +50,8 @@ def read_table(
     def find_header(rows: _Numbered) -> tuple[int, list[str]] | None:
         nonlocal nearest
         for number, header in _opening_rows(rows):
+            if len(header) > MAX_COLUMNS:
+                raise BadInput(f"{path}, row {number}: more than the limit of {MAX_COLUMNS:,} columns.")
             columns = [(aliases or {}).get(name, name) for name in map(column_name, header)]
             missing = min((set(layout).difference(columns) for layout in layouts), key=len)
             nearest = min(nearest, missing, key=len)
@@ -51,6 +61,8 @@ def read_table(
 
     is_workbook = path.suffix.lower() in _WORKBOOKS
     with reading(path):
+        if not stat.S_ISREG(path.stat().st_mode):  # It is read more than once, which a pipe cannot be.
+            raise BadInput(f"{path} is not a plain file. Save the table as one, and name that.")
         read = _sheets if is_workbook else _parquet if path.suffix.lower() == ".parquet" else _under_each_separator
         tables = read(path)
         for cells in tables:
@@ -93,28 +105,39 @@ def _named(path: Path, columns: list[str], rows: _Numbered, number: int) -> Iter
 
 def _under_each_separator(path: Path) -> Iterator[_Cells]:
     def cells(separator: str) -> _Cells:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
-            lines = iter(partial(file.readline, MAX_LINE_BYTES + 1), "")
-            opening = list(islice(lines, MAX_ROWS_ABOVE_HEADER))
+        with closing(_lines(path)) as lines:
             # A space after a separator is part of a cell, unless the file was typed with one after each.
-            first = [line for line in opening if separator in line][:2]
+            first = islice((line for line in islice(lines, MAX_ROWS_ABOVE_HEADER) if separator in line), 2)
             is_spaced = all(line.count(separator) == line.count(f"{separator} ") for line in first)
-            yield from csv.reader(chain(opening, lines), delimiter=separator, skipinitialspace=is_spaced, strict=True)
+        with closing(_lines(path)) as lines:
+            yield from csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=True)
 
     csv.field_size_limit(MAX_LINE_BYTES)
     return map(cells, _SEPARATORS)
+
+
+def _lines(path: Path) -> Generator[str, None, None]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
+        for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES + 1), ""), 1):
+            if len(line) > MAX_LINE_BYTES:
+                raise too_large(f"{path}, line {number}", MAX_LINE_BYTES)
+            yield line
 
 
 def _sheets(path: Path) -> Iterator[_Cells]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     if path.stat().st_size > MAX_WORKBOOK_BYTES:
-        raise BadInput(f"{path}: larger than the limit of {MAX_WORKBOOK_BYTES >> 20} MB. Save it as CSV.")
+        raise too_large(path, MAX_WORKBOOK_BYTES, "Save it as CSV.")
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as parts:
+        if sum(part.file_size for part in parts.infolist()) > MAX_UNPACKED_BYTES:
+            raise too_large(f"{path}, once unpacked", MAX_UNPACKED_BYTES, "Save it as CSV.")
     try:
         workbook = CalamineWorkbook.from_path(path)
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            yield ([_as_typed(cell) for cell in row] for row in rows)
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).iter_rows(preserve_errors=True)
+            # One stray cell far below can bring a million empty rows.
+            yield ([] if row.count("") == len(row) else [_as_typed(cell) for cell in row] for row in rows)
     except CalamineError as error:
         raise BadInput(f"{path}: not a workbook that can be read ({error}). Save it again, or as CSV.") from None
 
@@ -142,5 +165,6 @@ def _parquet(path: Path) -> Iterator[_Cells]:
 
 
 def _as_typed(cell: object) -> str:
+    cell = getattr(cell, "value", cell)  # An error such as #NAME? reads as it shows, and not as a blank.
     # Past 2**53 a number has lost digits, which its exponent form shows.
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell)

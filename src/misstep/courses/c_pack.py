@@ -6,15 +6,17 @@ import tempfile
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from lzma import LZMAError
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import new_folder, reading
+from misstep.core.reading import reading, too_large
 from misstep.core.records import JsonObject
 from misstep.core.text import as_text
-from misstep.courses.cells import read_lines
+from misstep.core.writing import new_folder
+from misstep.courses.cells import unix_lines
 from misstep.courses.downloads import download, is_address
 from misstep.courses.records import CourseRules, Problem, Test
 from misstep.courses.writing import Imported, write_course
@@ -31,6 +33,7 @@ RULES = CourseRules(
     public=True,
 )
 
+MAX_COURSE_BYTES = 256 << 20
 _LARGEST_FILE = 1 << 20
 _LICENCE = "LICENSE.md"
 _WANTED = re.compile(
@@ -64,23 +67,29 @@ def _read(source: str) -> dict[str, bytes]:
     path = Path(source)
     with reading(path):
         if path.is_dir():
-            files = ((_name(file.as_posix(), 0), file) for file in path.rglob("*.*"))
-            return {name: file.read_bytes() for name, file in files if name and file.stat().st_size <= _LARGEST_FILE}
+            files = (file for file in path.rglob("*.*") if file.is_file())
+            return _wanted(source, ((file.as_posix(), file.stat().st_size, file.read_bytes) for file in files))
         try:
             if zipfile.is_zipfile(path):
                 with zipfile.ZipFile(path) as zipped:
-                    entries = ((_name(entry.filename, entry.file_size), entry) for entry in zipped.infolist())
-                    return {name: zipped.read(entry) for name, entry in entries if name}
+                    entries = zipped.infolist()
+                    return _wanted(source, ((e.filename, e.file_size, partial(zipped.read, e)) for e in entries))
             with tarfile.open(path) as tarred:
-                members = ((_name(member.name, member.size), member) for member in tarred if member.isfile())
-                return {name: file.read() for name, member in members if name and (file := tarred.extractfile(member))}
+                members = ((member, tarred.extractfile(member)) for member in tarred if member.isfile())
+                return _wanted(source, ((member.name, member.size, file.read) for member, file in members if file))
         except (tarfile.TarError, zipfile.BadZipFile, LZMAError, zlib.error):
             raise BadInput(f"{source} is neither a folder nor a whole tar or zip archive.") from None
 
 
-def _name(path: str, size: int) -> str | None:
-    wanted = _WANTED.search(path)
-    return wanted[1] if wanted and size <= _LARGEST_FILE else None
+def _wanted(source: str, files: Iterable[tuple[str, int, Callable[[], bytes]]]) -> dict[str, bytes]:
+    """Each of the `files` is its path, its size and a function that reads it."""
+    kept, room = {}, MAX_COURSE_BYTES
+    for path, size, read in files:
+        if (wanted := _WANTED.search(path)) and size <= _LARGEST_FILE:
+            if (room := room - size) < 0:
+                raise too_large(f"{source}, once unpacked", MAX_COURSE_BYTES)
+            kept[wanted[1]] = read()
+    return kept
 
 
 def _problems(files: Mapping[str, bytes]) -> dict[str, Problem]:
@@ -141,4 +150,4 @@ def _passes(report: str, problem: Problem) -> str | None:
 
 def _text(data: bytes) -> str:
     """A clone made on Windows has other line ends."""
-    return read_lines(as_text(data))
+    return unix_lines(as_text(data))

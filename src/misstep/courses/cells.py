@@ -10,7 +10,8 @@ from unicodedata import normalize
 _NUMBER = re.compile(r"\d{1,400}(?:\.0{0,2})?|[1-9](?:\.(\d{0,400}))?[eE]\+?(\d{1,3})")
 _IN_THOUSANDS = re.compile(r"\d{1,3}(?:(?:[,\s]\d{3})+|(?:\.\d{3}){2,})")
 _DIGITS_IN_A_SPREADSHEET = 15
-_DAY_AND_MONTH = re.compile(r"\s*(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?:,? (\d\d?):(\d\d):(\d\d)$)?")
+_DAY_AND_MONTH = re.compile(r"\s*(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)")
+_CLOCK = re.compile(r",?\s(\d\d?):(\d\d)(?::(\d\d))?\s?(?:([ap])m)?$", re.I)
 _UNIX_TIME = re.compile(r"([12]\d{9})(?:(\d{3})|\.\d+)?")
 _SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}(?:\.\d+)?")
 _LONGEST_TIME = 80
@@ -26,8 +27,13 @@ def is_rounded(id: str) -> bool:
     return "+" in id and bool(_NUMBER.fullmatch(id))
 
 
-def read_lines(cell: str) -> str:
+def unix_lines(cell: str) -> str:
     return cell.replace("\r\n", "\n")
+
+
+def read_order(cell: str) -> int | None:
+    order = read_id(cell)
+    return int(order) if order.isdecimal() and len(order) < 19 else None
 
 
 def read_week(cell: str) -> int | None:
@@ -55,6 +61,11 @@ def read_passes(cell: str, tests: int) -> str | None:
     return digits.zfill(tests) if certain else None
 
 
+def has_day_and_month(cell: str) -> bool:
+    """Whether it begins as 6/10/23 does, so that reading it takes knowing which comes first."""
+    return bool(_DAY_AND_MONTH.match(cell))
+
+
 def possible_orders(cell: str) -> set[bool]:
     """The values of `day_first` under which this date exists."""
     written = _DAY_AND_MONTH.match(cell)
@@ -67,27 +78,39 @@ def possible_orders(cell: str) -> set[bool]:
 def read_time(cell: str, *, day_first: bool) -> datetime | None:
     """`day_first` says how to read 6/10/23. A zone is folded into UTC."""
     text, time = cell.strip(), None
+    if len(text) > _LONGEST_TIME:
+        return None
     with suppress(ValueError, OverflowError):
-        if (written := _DAY_AND_MONTH.match(text)) and written[4]:  # Read directly, since a log has millions.
-            first, second, year, hours, minutes, seconds = map(int, written.groups())
-            day, month = (first, second) if day_first else (second, first)
-            return datetime(year + 2000 * (year < 100), month, day, hours, minutes, seconds)
         if _SPREADSHEET_DAYS.fullmatch(text):
             return datetime(1899, 12, 30) + timedelta(seconds=round(86400 * float(text)))
         if unix := _UNIX_TIME.fullmatch(text):
             time = datetime.fromtimestamp(float(text) / (1000 if unix[2] else 1), UTC)
         with suppress(ValueError):
             time = time or datetime.fromisoformat(text.upper())
-        time = time or _read_spelt_time(text, day_first=day_first and bool(written))
+        time = time or _read_day_and_clock(text, day_first) or _read_spelt_time(text, day_first)
         return time.astimezone(UTC).replace(tzinfo=None) if time and time.tzinfo else time
     return None
 
 
-def _read_spelt_time(text: str, *, day_first: bool) -> datetime | None:
+def _read_day_and_clock(text: str, day_first: bool) -> datetime | None:
+    """A log has millions of times but few days, so only the day is left to the slow parser."""
+    clock = _CLOCK.search(text)
+    if not (clock and (day := _read_spelt_time(text[: clock.start()], day_first))):
+        return None
+    hour, half = int(clock[1]), (clock[4] or "").lower()
+    if half and hour <= 12:
+        hour = hour % 12 + 12 * (half == "p")
+    return day.replace(hour=hour, minute=int(clock[2]), second=int(clock[3] or 0))
+
+
+@lru_cache(1 << 12)
+def _read_spelt_time(text: str, day_first: bool) -> datetime | None:
     """None unless the text holds a whole date, since the parser would make up the rest."""
     from dateutil.parser import parse
 
-    if len(text) > _LONGEST_TIME:
-        return None
-    one, other = (parse(text, dayfirst=day_first, default=datetime(1996 + 4 * n, 1 + 2 * n, 1 + n)) for n in (0, 1))
-    return one if one == other else None
+    written = _DAY_AND_MONTH.match(text)
+    defaults = datetime(1996, 1, 1), datetime(2000, 3, 2)
+    one, other = (parse(text, dayfirst=day_first and bool(written), default=default) for default in defaults)
+    # The parser would also take 31/2/23 for a day in 2031.
+    is_as_written = not written or one.day == int(written[1 if day_first else 2])
+    return one if one == other and is_as_written else None

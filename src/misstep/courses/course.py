@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import check_format, parse_record, read_placed_lines, read_records, read_text, validate
+from misstep.core.reading import parse_record, read_placed_lines, read_records, read_text, validate
 from misstep.courses.records import CourseRules, Problem, Submission
 
 RULES = "course.toml"
 PROBLEMS = "problems.jsonl"
 SUBMISSIONS = "submissions.jsonl"
+MAX_RULES_BYTES = 16 << 10  # The parser's time grows with the square of a dotted key's length.
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,11 @@ class Course:
 
 def _read_rules(path: Path) -> CourseRules:
     try:
-        fields = tomllib.loads(read_text(path))
+        fields = tomllib.loads(read_text(path, MAX_RULES_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(f"{path}: not valid TOML ({error}).") from None
-    # A key that was ignored for its capitals would silently change every verdict.
-    fields = {key.lower().replace("-", "_"): value for key, value in fields.items()}
-    check_format(fields, path)
-    return validate(CourseRules, {"name": path.resolve().parent.name} | fields, str(path))
+    rules = validate(CourseRules, fields, str(path))
+    return rules if rules.name else rules.model_copy(update={"name": path.resolve().parent.name})
 
 
 def _read_problems(path: Path) -> dict[str, Problem]:

@@ -12,7 +12,7 @@ from typing import IO, Self
 import numpy as np
 
 from misstep.core.errors import BadInput
-from misstep.core.files import parse_record
+from misstep.core.reading import parse_record
 from misstep.courses.course import Course
 from misstep.courses.records import Submission
 

@@ -3,17 +3,16 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Literal
 
 from misstep.core.errors import BadInput
-from misstep.core.files import new_folder, parse_json, validate
+from misstep.core.reading import parse_json, validate
 from misstep.core.records import JsonObject
 from misstep.core.tables import Row, column_name, read_table
+from misstep.core.writing import new_folder
 from misstep.courses import cells
+from misstep.courses.dates import DateOrder, Dates
 from misstep.courses.records import CourseRules, Problem
 from misstep.courses.writing import Imported, write_course
-
-DateOrder = Literal["day-first", "month-first"]
 
 _ABOUT_A_PROBLEM = ("name", "statement", "topic", "week", "template", "solution")
 _OF_PROBLEMS = ("problem_id", *_ABOUT_A_PROBLEM, "test_id", "test_code", "stdin", "expected_output", "tests")
@@ -43,18 +42,17 @@ class _Columns:
             return [*(theirs for form in forms for theirs in self._theirs.get(form, [])), *forms]
 
         layouts = product(*([form for name in choice for form in names(name)] for choice in required))
-        chosen = None
-        for number, row in read_table(path, *layouts):
+        chosen, ids = None, [name for name in ours if name.endswith("id")]
+        for number, theirs in read_table(path, *layouts):
             if chosen is None:
-                chosen = {name: next((form for form in names(name) if form in row), "") for name in ours}
-                self.unseen = {form: typed for form, typed in self.unseen.items() if form not in row}
-            if rounded := [
-                id for name in chosen if name.endswith("id") and cells.is_rounded(id := row.get(chosen[name], ""))
-            ]:
+                chosen = {name: next((form for form in names(name) if form in theirs), "") for name in ours}
+                self.unseen = {form: typed for form, typed in self.unseen.items() if form not in theirs}
+            row = {name: theirs[form] if form else "" for name, form in chosen.items()}
+            if rounded := [row[name] for name in ids if cells.is_rounded(row[name])]:
                 raise BadInput(
                     f'{path}, row {number}: a spreadsheet rounded the id "{rounded[0]}". Save that column as text.'
                 )
-            yield number, {name: row[form] if form else "" for name, form in chosen.items()}
+            yield number, row
         if chosen is None:
             raise BadInput(f"{path} has no rows below its header.")
 
@@ -81,12 +79,12 @@ def import_tables(
                 f'{problems_file}: problem "{broken[0]}" needs a test and, if its tests are code, '
                 "a template with {{ STUDENT_ANSWER }} that can be filled in."
             )
-        day_first = _is_day_first(submissions_file, rows(), dates)
+        next(rows())  # For its header.
         if columns.unseen:
             raise BadInput(
                 f'neither table has a column "{next(iter(columns.unseen.values()))}". Correct that --column.'
             )
-        work = _read_submissions(submissions_file, rows(), problems, day_first, counts)
+        work = _read_submissions(submissions_file, rows(), problems, Dates(submissions_file, rows, dates), counts)
         return write_course(draft, rules, problems.values(), work, counts)
 
 
@@ -101,16 +99,14 @@ def _read_problems(path: Path, columns: _Columns) -> dict[str, Problem]:
             raise BadInput(f"{where}: the problem's id is missing.")
         problem = fields.setdefault(id, {"id": id, "tests": []})
         for name in _ABOUT_A_PROBLEM:
-            text = (
-                cells.read_lines(row[name]) if name in ("template", "solution") else cells.read_lines(row[name]).strip()
-            )
+            text = cells.unix_lines(row[name] if name in ("template", "solution") else row[name].strip())
             if text.strip() and problem.setdefault(name, text).strip() != text.strip():
                 raise BadInput(f'{where}: the {name} of problem "{id}" differs from that in an earlier row.')
         if row["tests"].strip():
-            listed = parse_json(row["tests"].encode(), where)
+            listed = parse_json(row["tests"], where)
             problem["tests"] += listed if isinstance(listed, list) else [listed]
         elif any(row[name] for name in ("test_id", "test_code", "stdin", "expected_output")):
-            code, stdin, output = (cells.read_lines(row[name]) for name in ("test_code", "stdin", "expected_output"))
+            code, stdin, output = (cells.unix_lines(row[name]) for name in ("test_code", "stdin", "expected_output"))
             named = {"id": test_id} if (test_id := cells.read_id(row["test_id"])) else {}
             problem["tests"].append({**named, "code": code, "stdin": stdin, "expected_output": output})
     for problem in fields.values():
@@ -121,40 +117,15 @@ def _read_problems(path: Path, columns: _Columns) -> dict[str, Problem]:
     return {id: validate(Problem, problem, f'{path}, problem "{id}"') for id, problem in fields.items()}
 
 
-def _is_day_first(path: Path, rows: Iterator[tuple[int, Row]], dates: DateOrder | None) -> bool:
-    orders, doubtful = {dates == "day-first"} if dates else {True, False}, None
-    for number, row in rows:
-        where, text = f'{path}, row {number}: "{row["submitted_at"]}"', row["submitted_at"]
-        orders &= cells.possible_orders(text)
-        if not orders:
-            raise BadInput(
-                f"{where} has its day and month the other way round from {'--dates' if dates else 'a row above'}."
-            )
-        if (
-            len(orders) == 2
-            and not doubtful
-            and cells.read_time(text, day_first=True) != cells.read_time(text, day_first=False)
-        ):
-            doubtful = where
-    if len(orders) == 2 and doubtful:
-        raise BadInput(
-            f"{doubtful} could have its day or its month first. Pass --dates day-first or --dates month-first."
-        )
-    return True in orders
-
-
 def _read_submissions(
-    path: Path, rows: Iterator[tuple[int, Row]], problems: Mapping[str, Problem], day_first: bool, counts: Imported
+    path: Path, rows: Iterator[tuple[int, Row]], problems: Mapping[str, Problem], dates: Dates, counts: Imported
 ) -> Iterator[JsonObject]:
     loosely = {id.casefold(): problem for id, problem in problems.items()}
     spellings: dict[str, str] = {}
     ids, unknown = set(), ""
     for number, row in rows:
-        where, student, problem_id = (
-            f"{path}, row {number}",
-            cells.read_id(row["student_id"]),
-            cells.read_id(row["problem_id"]),
-        )
+        where = f"{path}, row {number}"
+        student, problem_id = cells.read_id(row["student_id"]), cells.read_id(row["problem_id"])
         problem = problems.get(problem_id) or loosely.get(problem_id.casefold())
         if not row["source"].strip():
             counts.dropped["rows with no code"] += 1
@@ -163,11 +134,11 @@ def _read_submissions(
             unknown = unknown or f'rows at a problem that is not in the problems table, such as "{problem_id[:40]}"'
             counts.dropped[unknown] += 1
             continue
-        time, order = cells.read_time(row["submitted_at"], day_first=day_first), cells.read_id(row["order"])
+        time, order = dates.read(row["submitted_at"], where), cells.read_order(row["order"])
         if not student:
             raise BadInput(f"{where}: the student is missing.")
-        if not time and (row["submitted_at"].strip() or not (order.isdecimal() and len(order) < 19)):
-            written = (row["submitted_at"] or order)[:40]
+        if not time and (row["submitted_at"].strip() or order is None):
+            written = (row["submitted_at"] or row["order"])[:40]
             raise BadInput(
                 f'{where}: "{written}" is neither a time, such as 2023-10-06 19:30, nor a whole number for order.'
             )
@@ -183,8 +154,9 @@ def _read_submissions(
             "id": id,
             "student_id": spellings.setdefault(student.casefold(), student),
             "problem_id": problem.id,
-            "source": cells.read_lines(row["source"]),
+            "source": cells.unix_lines(row["source"]),
             "submitted_at": time and time.isoformat(),
-            "order": int(order) if order.isdecimal() and len(order) < 19 else None,
+            "order": order,
             "pass": passes,
         }
+    dates.require_unswapped()

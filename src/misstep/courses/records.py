@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from misstep.core.records import FORMAT, Record
+from misstep.core.records import FORMAT, Format, UsersRecord
 
 MAX_CPU_SECONDS = 60
 
@@ -51,11 +51,11 @@ Language = Literal["cpp", "c"]
 Comparison = Literal["exact", "trimmed"]
 
 
-class CourseRules(Record):
+class CourseRules(UsersRecord):
     """`course.toml`."""
 
-    format: int = FORMAT
-    name: str
+    format: Format = FORMAT
+    name: str = ""
     language: Annotated[Language, BeforeValidator(_plain_word)]
     compile_flags: Flags = ()
     link_flags: Flags = ()
@@ -76,7 +76,7 @@ class CourseRules(Record):
         return output.strip() if self.compare == "trimmed" else output
 
 
-class Test(Record):
+class Test(UsersRecord):
     __test__ = False  # Keeps pytest from collecting it.
 
     id: Id
@@ -85,7 +85,7 @@ class Test(Record):
     expected_output: str
 
 
-class PublicProblem(Record):
+class PublicProblem(UsersRecord):
     """What a student is given. With no template, the answer is the whole program."""
 
     id: Id
@@ -104,7 +104,7 @@ class Problem(PublicProblem):
         return PublicProblem(**{name: getattr(self, name) for name in PublicProblem.model_fields})
 
 
-class Submission(Record):
+class Submission(UsersRecord):
     id: Id
     student_id: Id
     problem_id: Id

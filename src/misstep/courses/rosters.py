@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import read_text
+from misstep.core.reading import read_text
 from misstep.core.tables import MissingColumn, read_table
 
 _HEADINGS = dict.fromkeys(["student", "students", "student_ids", "studentid", "id", "ids"], "student_id")

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import encode, encode_fields
 from misstep.core.records import JsonObject
+from misstep.core.writing import encode, encode_fields
 from misstep.courses.course import PROBLEMS, RULES, SUBMISSIONS
 from misstep.courses.records import CourseRules, Problem
 

@@ -11,11 +11,11 @@ from string import Template
 
 from pydantic import ConfigDict
 
-from misstep.core.files import new_folder
 from misstep.core.predictor import Brief
 from misstep.core.records import Identified, View
 from misstep.core.suite import KEYS, TASKS, Suite
 from misstep.core.track import Track
+from misstep.core.writing import new_folder
 from misstep.predictors.agents import workspace
 from misstep.predictors.agents.harnesses import PORT
 from misstep.sandbox.bubblewrap import COMMANDS, WORKSPACE

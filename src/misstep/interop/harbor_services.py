@@ -7,11 +7,11 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from misstep.core.files import write_lines
 from misstep.core.machine import Machine
 from misstep.core.records import Reply, View
 from misstep.core.suite import Suite
 from misstep.core.track import Track
+from misstep.core.writing import write_lines
 from misstep.predictors.agents.workspace import answer_probe, read_answer
 from misstep.tracks import track_for
 

@@ -9,8 +9,8 @@ import time
 import zlib
 from pathlib import Path
 
-from misstep.core.files import R, encode
-from misstep.core.records import Record
+from misstep.core.records import R, Record
+from misstep.core.writing import encode
 
 _PATIENCE_SECONDS = 30
 

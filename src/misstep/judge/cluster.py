@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from misstep.core.errors import BadInput, Unfinished
-from misstep.core.files import R
+from misstep.core.records import R
 from misstep.courses.records import CourseRules, Language, PublicProblem
 from misstep.judge.local import LocalJudge
 from misstep.judge.toolchain import ToolchainIdentity, find_toolchain

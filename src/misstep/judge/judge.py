@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol, Self
 
-from misstep.core.files import R
 from misstep.core.machine import Machine
-from misstep.core.records import digest
+from misstep.core.records import R, digest
 from misstep.courses.records import CourseRules, PublicProblem
 from misstep.judge.cache import OutcomeCache, cache_file
 from misstep.judge.examination import Examination

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from queue import LifoQueue
 
 from misstep.core.errors import Unfinished
-from misstep.core.files import R
+from misstep.core.records import R
 from misstep.courses.records import CourseRules, PublicProblem
 from misstep.judge.examination import Examination
 from misstep.judge.recipes import Recipes

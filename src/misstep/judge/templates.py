@@ -68,5 +68,6 @@ def render(problem: PublicProblem, answer: str, *tests: Test) -> str:
     cases = [{"testcode": t.code, "stdin": t.stdin, "expected": t.expected_output, "extra": ""} for t in tests]
     try:
         return _parse(problem.template).render(STUDENT_ANSWER=answer, TEST=cases[0], TESTCASES=cases, IS_PRECHECK="0")
-    except (TemplateError, ArithmeticError, TypeError, ValueError, RecursionError) as error:
-        raise BadInput(f'the template of problem "{problem.id}" cannot be filled in: {error}.') from None
+    except (TemplateError, ArithmeticError, TypeError, ValueError, RecursionError, MemoryError) as error:
+        cause = str(error) or "it needs too much memory"
+        raise BadInput(f'the template of problem "{problem.id}" cannot be filled in: {cause}.') from None

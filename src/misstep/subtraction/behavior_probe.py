@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from misstep.core.errors import BadInput
-from misstep.core.files import R, parse_json, read_text, validate
+from misstep.core.reading import read_record
 from misstep.core.records import Identified, JsonObject
 from misstep.core.suite import Suite, SuiteHeader
 from misstep.subtraction import populations
@@ -59,12 +59,8 @@ def _kind(rule: JsonObject) -> str:
     return HARD if "components" in rule else EASY
 
 
-def _read(kind: type[R], path: Path) -> R:
-    return validate(kind, parse_json(read_text(path).encode(), str(path)), str(path))
-
-
 def _read_task(path: Path) -> Task:
-    task = _read(Task, path)
+    task = read_record(Task, path)
     # An id also names files, such as a submission.
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", task.id):
         raise BadInput(f"{path}: the id must be 1 to 64 letters, digits, dashes or underscores.")
@@ -84,7 +80,7 @@ def _read_key(path: Path, task: Task) -> Key:
     """Works every problem again by the key's rule, since the oracle will answer by that rule."""
     if not path.is_file():
         raise BadInput(f"{path} is missing. Each task needs its key, under the same name.")
-    theirs = _read(_TheirKey, path)
+    theirs = read_record(_TheirKey, path)
     if theirs.id != task.id:
         raise BadInput(f'{path} is the key of "{theirs.id[:40]}", not of "{task.id[:40]}".')
     if not (rule := populations.known_rule(theirs.rule)):

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import new_folder
 from misstep.core.records import JsonObject, digest
 from misstep.core.tables import Row, read_table
+from misstep.core.writing import new_folder
 from misstep.courses import cells
 from misstep.courses.codeinsight import files
 from misstep.courses.codeinsight.unittests import read_tests
@@ -62,11 +62,11 @@ def read_problem(id: str, row: Row) -> Problem:
     return Problem(
         id=id,
         name=row.get("question_name", "").strip(),
-        statement=cells.read_lines(row.get("question_text", "")).strip(),
+        statement=cells.unix_lines(row.get("question_text", "")).strip(),
         topic=row.get("topic", "").strip(),
         week=cells.read_week(row.get("week", "")),
         tests=read_tests(row["question_unittests"]),
-        template=cells.read_lines(row["question_template"]),
+        template=cells.unix_lines(row["question_template"]),
     )
 
 
@@ -108,7 +108,7 @@ class _Reader:
                 flaw = "problems with no template that can be filled in"
             self._problems[id] = None if flaw else problem
             self.counts.dropped.update([flaw] if flaw else [])
-        known, solution = self._problems[id], cells.read_lines(row.get("response_correct", ""))
+        known, solution = self._problems[id], cells.unix_lines(row.get("response_correct", ""))
         if known and not known.solution and solution.strip():
             self._problems[id] = known.model_copy(update={"solution": solution})
 
@@ -135,7 +135,7 @@ class _Reader:
                 "student_id": student,
                 "problem_id": problem,
                 "submitted_at": time.isoformat(),
-                "source": cells.read_lines(source),
+                "source": cells.unix_lines(source),
             }
         self.counts.dropped[cause] += 1
         return None

@@ -2,7 +2,7 @@
 
 import re
 
-from misstep.courses.cells import read_lines
+from misstep.courses.cells import unix_lines
 from misstep.courses.records import Test
 
 _BLOCK = re.compile(r"^Unittest (\d{1,6}):[ \t]*\n(?=Input:)", re.M)
@@ -12,7 +12,7 @@ _OUTPUT = re.compile(r"^Output:", re.M)
 
 def read_tests(cell: str) -> tuple[Test, ...]:
     """A marker counts only at the start of a line and in its turn, since code and output can hold the same words."""
-    text = read_lines(cell).strip()
+    text = unix_lines(cell).strip()
     starts: list[re.Match[str]] = []
     for start in _BLOCK.finditer(text):
         if not starts or int(start[1]) == int(starts[-1][1]) + 1:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from misstep.core.files import new_folder
 from misstep.core.records import JsonObject
+from misstep.core.writing import new_folder
 from misstep.courses.records import CourseRules, Problem, Test
 from misstep.courses.writing import Imported, write_course
 

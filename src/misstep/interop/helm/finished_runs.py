@@ -6,8 +6,8 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from misstep.core.errors import BadInput
-from misstep.core.files import parse_json, read_text, validate
 from misstep.core.predictor import FunctionPredictor
+from misstep.core.reading import read_record
 from misstep.core.records import Answer, JsonObject, Record, digest
 from misstep.courses.records import Problem, Test
 from misstep.interop.helm.instances import Attempt, Instance, task_id
@@ -92,12 +92,11 @@ def read_run(folder: Path) -> FinishedRun:
     folder = folder.parent if folder.name == _STATE else folder
     if not (folder / _STATE).is_file():
         raise BadInput(f"{folder} has no {_STATE}. Name one run's folder, under benchmark_output/runs/SUITE.")
-    spec, state = folder / "run_spec.json", folder / _STATE
-    name = validate(_Spec, parse_json(read_text(spec).encode(), str(spec)), str(spec)).name
+    name, state = read_record(_Spec, folder / "run_spec.json").name, folder / _STATE
     kind = name.partition(":")[0].removeprefix("codeinsights_").replace("_", "-")
     if kind not in METRICS:
         raise BadInput(f'{folder} is a run of "{name[:60]}", which is not one of the CodeInsights scenarios.')
-    saved = validate(_State, parse_json(read_text(state).encode(), str(state)), str(state))
+    saved = read_record(_State, state)
     instances, answers = [], {}
     for each in saved.request_states:
         if each.result is None:

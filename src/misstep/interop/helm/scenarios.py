@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.files import parse_json, read_text
+from misstep.core.reading import read_json
 from misstep.core.tables import Row, read_table
 from misstep.courses.cells import read_id
 from misstep.courses.codeinsight import files
@@ -111,7 +111,7 @@ def _integer_reader(column: list[str]) -> Callable[[str], str]:
 
 def _tested_ids(course: Path) -> Container[object]:
     path = _file(course, files.TESTED_IDS)
-    ids = parse_json(read_text(path).encode(), str(path))
+    ids = read_json(path)
     if not isinstance(ids, dict):
         raise BadInput(f"{path}: expected one JSON object, with a key for each problem.")
     return ids

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from misstep.core import run, suite
 from misstep.core.errors import BadInput
-from misstep.core.files import reading
+from misstep.core.reading import reading
 from misstep.predictors.agents import workspace
 from misstep.predictors.servers import keys_in_use
 from misstep.sandbox.bubblewrap import COMMANDS, SCRATCH, WORKSPACE, runs_as_nobody

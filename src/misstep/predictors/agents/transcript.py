@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 from itertools import groupby
 
-from misstep.core.files import encode
 from misstep.core.records import Answer, JsonObject
+from misstep.core.writing import encode
 
 
 def as_transcript(stdout: str, stderr: str) -> list[JsonObject]:

@@ -8,10 +8,10 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from misstep.core.errors import ProbeRefused
-from misstep.core.files import encode
 from misstep.core.predictor import Brief, Oracle
 from misstep.core.records import JsonObject
 from misstep.core.text import MAX_REPLY_CHARS, as_text
+from misstep.core.writing import encode
 from misstep.sandbox.bubblewrap import WORKSPACE
 
 INSTRUCTIONS_VERSION = 1
