@@ -1,5 +1,6 @@
 """A lecturer's own tables, and what of them reaches a model."""
 
+import re
 from datetime import datetime
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from hypothesis import strategies as st
 
 import misstep as api
 from misstep.courses.cells import read_time
-from misstep.courses.pseudonyms import Pseudonyms
+from misstep.courses.pseudonyms import Pseudonyms, without_addresses
+from misstep.courses.records import Problem
 
 from support import courses
 from support.cli import means, misstep, read_lines, refusal, report
@@ -168,6 +170,28 @@ def test_what_a_program_needs_is_not_replaced():
     problem = make_problem({"stdin": "bob@uni.example", "expected_output": "max 70000"})
     code = 'int max = 70000, sum = 12345; printf("max %s\\nan", "bob@uni.example"); // step 7'
     assert Pseudonyms(["max", "sum", "7", "12345", "70000", "nan"]).applied(code, problem, "70000") == code
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        r"// C:\Users\ab12345\Desktop",
+        "/* 100% ab12345 */",
+        "int ab12345; x = y % ab12345;",
+        r'printf("%ldab12345\nab12345");',
+        "#if 0\nby ab12345@uni.example, it's mai@uni.example's too\n#endif",
+    ],
+)
+def test_an_id_is_found_after_a_backslash_or_a_percent_sign(source):
+    replaced = Pseudonyms(["ab12345"]).applied(source, make_problem())
+    assert "12345" not in replaced
+    assert "uni.example" not in replaced
+
+
+def test_a_problem_loses_the_addresses_that_no_verdict_needs():
+    template = '// a@uni.example\n{{ STUDENT_ANSWER }} puts("b@uni.example");'
+    problem = Problem(id="p", name="c@uni.example", topic="d@uni.example", tests=(), template=template)
+    assert re.findall(r"\w+@uni", without_addresses(problem).model_dump_json()) == ["b@uni"]
 
 
 @given(st.lists(st.sampled_from(["ab12345", "AB12345", " ", "_", "\n", '"', "//", "/*", "*/", "x@y.example", ";"])))

@@ -4,18 +4,25 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
-from misstep.courses.records import PublicProblem
+from misstep.courses.lexing import COMMENT_OR_LITERAL, is_comment
+from misstep.courses.records import Problem, PublicProblem
 
 _ADDRESS = re.compile(r"(?<![\w.+-])\w[\w.+-]{0,63}@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}")
-_COMMENT_OR_LITERAL = re.compile(r"""(//[^\n]*|/\*.*?(?:\*/|\Z))|("(?:\\.|[^"\\\n])*"?)|'(?:\\.|[^'\\\n])*'?""", re.S)
-_RUN = re.compile(r"\\.|%[-+ #\d.]*[a-zA-Z]+|([^\W\d_]+|\d+)")
+_RUN = re.compile(r"([^\W\d_]+|\d+)")
+# The letter of an escape or of a printf conversion is no part of the word after it.
+_RUN_IN_A_LITERAL = re.compile(r"\\.|%[-+ #\d.]*[hlLjzt]*[a-zA-Z]|" + _RUN.pattern)
 _SOMEONE = "someone@example.org"
 _SHORTEST = 3
 _SHORTEST_IN_CODE = 5
 
 
-def without_addresses(text: str) -> str:
-    return _ADDRESS.sub(_SOMEONE, text) if "@" in text else text
+def without_addresses(problem: Problem) -> Problem:
+    """In its words, and in its template's comments. The rest decides verdicts."""
+    words = {name: _ADDRESS.sub(_SOMEONE, getattr(problem, name)) for name in ("name", "statement", "topic")}
+    template = problem.template and COMMENT_OR_LITERAL.sub(
+        lambda part: _ADDRESS.sub(_SOMEONE, part[0]) if is_comment(part) else part[0], problem.template
+    )
+    return problem.model_copy(update={**words, "template": template})
 
 
 class Pseudonyms:
@@ -24,48 +31,48 @@ class Pseudonyms:
     def __init__(self, student_ids: Iterable[str]) -> None:
         self._ids = {form for id in student_ids for form in _forms(id)}
         self._lengths = sorted({len(id) for id in self._ids}, reverse=True)
+        self._telltales = {max(runs, key=len) for id in self._ids if (runs := _RUN.findall(id))}
 
     def applied(self, source: str, problem: PublicProblem, author: str = "") -> str:
         """Outside comments, what the template or a test holds is left. In code, so is a name with no digit."""
+        if not self._may_name_someone(source):
+            return source
         given, own = _text_of(problem), _forms(author)
+
+        def is_a_name_in_code(id: str) -> bool:
+            is_odd = id.isalnum() and not id.isalpha() and (id in own or not id.isdecimal())
+            return is_odd and len(id) >= _SHORTEST_IN_CODE and id not in given
+
         pieces, position = list[str](), 0
-
-        def in_code(code: str) -> str:
-            return self._replaced(
-                code,
-                lambda id: (
-                    len(id) >= _SHORTEST_IN_CODE
-                    and id.isalnum()
-                    and not id.isalpha()
-                    and (id in own or not id.isdecimal())
-                    and id not in given
-                ),
-            )
-
-        for part in _COMMENT_OR_LITERAL.finditer(source):
-            text = part[0]
-            if part[1]:
-                text = self._replaced(without_addresses(text), lambda _: True)
-            elif part[2]:
-                text = _ADDRESS.sub(lambda found: found[0] if found[0].lower() in given else _SOMEONE, text)
-                text = self._replaced(text, lambda id: id not in given)
-            pieces += in_code(source[position : part.start()]), text
+        for part in COMMENT_OR_LITERAL.finditer(source):
+            pieces.append(self._replaced(source[position : part.start()], _RUN, is_a_name_in_code, given))
+            if is_comment(part):
+                pieces.append(self._replaced(part[0], _RUN, lambda _: True, ""))
+            else:
+                pieces.append(self._replaced(part[0], _RUN_IN_A_LITERAL, lambda id: id not in given, given))
             position = part.end()
-        return "".join([*pieces, in_code(source[position:])])
+        return "".join([*pieces, self._replaced(source[position:], _RUN, is_a_name_in_code, given)])
 
-    def _replaced(self, text: str, may_replace: Callable[[str], bool]) -> str:
+    def _may_name_someone(self, source: str) -> bool:
+        runs = (pattern.findall(source.lower()) for pattern in (_RUN, _RUN_IN_A_LITERAL))
+        return "@" in source or not all(map(self._telltales.isdisjoint, runs))
+
+    def _replaced(self, text: str, runs: re.Pattern[str], may_replace: Callable[[str], bool], given: str) -> str:
+        """An address is left if it is in the `given` text."""
+        if "@" in text:
+            text = _ADDRESS.sub(lambda found: found[0] if found[0].lower() in given else _SOMEONE, text)
         pieces, position = list[str](), 0
-        for start, end in self._places(text):
+        for start, end in self._places(text, runs):
             if start >= position and may_replace(id := text[start:end].lower()):
                 pieces += text[position:start], "1" * len(id) if id.isdecimal() else "student"
                 position = end
         return "".join([*pieces, text[position:]])
 
-    def _places(self, text: str) -> Iterator[tuple[int, int]]:
+    def _places(self, text: str, runs: re.Pattern[str]) -> Iterator[tuple[int, int]]:
         """An id begins and ends where a run of letters or of digits does. The longest at each place comes first."""
-        runs = [run.span() for run in _RUN.finditer(text) if run[1]]
-        ends = {end for _, end in runs}
-        for start, _ in runs:
+        spans = [run.span() for run in runs.finditer(text) if run[1]]
+        ends = {end for _, end in spans}
+        for start, _ in spans:
             for length in self._lengths:
                 if start + length in ends and text[start : start + length].lower() in self._ids:
                     yield start, start + length

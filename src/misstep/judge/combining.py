@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from os.path import commonprefix
 
+from misstep.courses.lexing import COMMENT_OR_LITERAL, is_comment
 from misstep.courses.records import CourseRules
 
-_COMMENT_OR_LITERAL = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?""", re.S)
 _MAIN = re.compile(r"^[ \t]*int\s+main\s*\(([\w\s,*\[\]]*)\)\s*\{", re.M)
 _DIRECTIVE = re.compile(r"^[^\S\n]*#[^\S\n]*(\w*)[^\S\n]*(\w*)(.*)", re.M)
 _HIDES_SYMBOLS = re.compile(r"-flto|-fwhole|-Wl,|-s$|-x")
@@ -82,9 +82,9 @@ def _code_only(text: str) -> str:
 
     def blank(match: re.Match[str]) -> str:
         spaces = re.sub(r"[^\n]", " ", match[0])
-        return spaces if match[0][0] == "/" else match[0][0] + spaces[1:]
+        return spaces if is_comment(match) else match[0][0] + spaces[1:]
 
-    return _COMMENT_OR_LITERAL.sub(blank, text)
+    return COMMENT_OR_LITERAL.sub(blank, text)
 
 
 def _is_plain_head(code: str, flags: Sequence[str]) -> bool:

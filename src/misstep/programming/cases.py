@@ -48,7 +48,7 @@ def assemble(
         typical = classmates.representative(target)
         return len(wanted & classmates.items[typical.id]) / len(wanted) if typical else 0.0
 
-    problems = {id: p.model_copy(update={"statement": without_addresses(p.statement)}) for id, p in problems.items()}
+    problems = {id: without_addresses(problem) for id, problem in problems.items()}
     tasks, keys = [], []
     for id, problem_id, target, own, swapped in sorted(cases, key=lambda case: case.id):
         tasks.append(

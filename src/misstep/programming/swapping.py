@@ -1,10 +1,13 @@
 """Finds, for a target, another student's history to show in place of its own."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby, islice
+from functools import cache
+from itertools import groupby, islice, product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from misstep.core.records import digest
 from misstep.programming.kinds import Pick
@@ -13,6 +16,7 @@ from misstep.programming.targets import Target
 from misstep.programming.timelines import Attempt, Timeline, in_time, pass_share
 
 _MOST_TRIED = 50
+_AT_A_PROBLEM = np.dtype([("donor", np.intp), ("moment", np.intp), ("ability", np.float64)])
 
 
 class Swap(NamedTuple):
@@ -50,8 +54,18 @@ class Donors:
     ) -> None:
         self._pick = pick
         self._hidden = hidden
-        self._preferred = preferred
         self._donors = [_Donor(timeline, pick, hidden) for timeline in timelines]
+        self._places = {timeline: place for place, timeline in enumerate(timelines)}
+        self._is_preferred = np.array([timeline.student_id in preferred for timeline in timelines])
+        self._offered = np.array([len(donor.moments) for donor in self._donors])
+        self._abilities = cache(lambda until: np.array([donor.ability(until) for donor in self._donors]))
+        entries = defaultdict(list)
+        for place, donor in enumerate(self._donors):
+            for id, moment in donor.moments.items():
+                entries[id].append((place, moment, donor.ability(moment)))
+        self._at_problem = defaultdict(
+            lambda: np.zeros(0, _AT_A_PROBLEM), {id: np.array(rows, _AT_A_PROBLEM) for id, rows in entries.items()}
+        )
 
     def swap(self, target: Target) -> Swap:
         for donor in islice(self._best_first(target), _MOST_TRIED):
@@ -63,26 +77,32 @@ class Donors:
 
     def _best_first(self, target: Target) -> Iterator[_Donor]:
         """Those who share most of the history's problems and, among them, the nearest in ability at that time."""
-        same = [past.problem_id for past in target.history]
         work = [(topic.pass_rate, topic.submissions or 0) for topic in target.profile]
-        ability = sum(rate * count for rate, count in work) / sum(count for _, count in work)
+        own_ability = sum(rate * count for rate, count in work) / sum(count for _, count in work)
+        shared, abilities = self._at_the_history(target)
+        offered = self._offered.copy()
+        offered[self._at_problem[target.attempt.problem_id]["donor"]] -= 1
+        is_able = offered >= len(target.history)
+        is_able[self._places[target.timeline]] = False
+        for is_preferred, count in product((True, False), range(len(target.history), -1, -1)):
+            tier = np.flatnonzero(is_able & (self._is_preferred == is_preferred) & (shared == count))
+            theirs = abilities[tier] if count else self._abilities(target.attempt.moment - 1)[tier]
+            gaps = np.abs(theirs - own_ability)
+            for _, equals in groupby(np.argsort(gaps), key=lambda n: round(float(gaps[n]), 3)):
+                # Ties fall differently for each target, so that no one donor stands in for a whole class.
+                donors = (self._donors[tier[n]] for n in equals)
+                yield from sorted(donors, key=lambda donor: digest(donor.timeline.student_id, target.attempt.id))
 
-        def tier(donor: _Donor) -> tuple[bool, int]:
-            return donor.timeline.student_id in self._preferred, sum(id in donor.moments for id in same)
-
-        def distance(donor: _Donor) -> tuple[float, str]:
-            # Ties fall differently for each target, so that no one donor stands in for a whole class.
-            gap = abs(donor.ability(donor.until(target)) - ability)
-            return round(gap, 3), digest(donor.timeline.student_id, target.attempt.id)
-
-        able = (
-            donor
-            for donor in self._donors
-            if donor.timeline is not target.timeline
-            and len(donor.moments) - (target.attempt.problem_id in donor.moments) >= len(same)
-        )
-        for _, equals in groupby(sorted(able, key=tier, reverse=True), key=tier):
-            yield from sorted(equals, key=distance)
+    def _at_the_history(self, target: Target) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """For each donor, how many of the history's problems it has, and its ability at the last of those."""
+        size = len(self._donors)
+        shared, until, abilities = np.zeros(size, np.intp), np.full(size, -1), np.zeros(size)
+        for past in target.history:
+            there = self._at_problem[past.problem_id]
+            shared[there["donor"]] += 1
+            later = there[there["moment"] > until[there["donor"]]]
+            until[later["donor"]], abilities[later["donor"]] = later["moment"], later["ability"]
+        return shared, abilities
 
     def _offers(self, donor: _Donor, target: Target) -> Iterator[Attempt]:
         same, until = [past.problem_id for past in target.history], donor.until(target)
