@@ -16,11 +16,11 @@ from misstep.stats.means import paired_difference
 def show_held_out(runs, keys):
     """`habits` was designed on the students with even numbers."""
     tasks = [key["id"] for key in keys if int(key["submission_id"].split("stu_")[1][:3]) % 2]
-    found = {(run.predictor, run.history): run.headline_by_task for run in runs}
-    students, ours = zip(*(found["habits", "own"][task] for task in tasks), strict=True)
+    found = {(run.predictor, run.history): run.results for run in runs}
+    students, ours = found["habits", "own"].students(tasks), found["habits", "own"].values("error_accuracy", tasks)
     print(f"\nOn the {len(tasks)} tasks of odd-numbered students, habits scores {sum(ours) / len(ours):.1%}.")
     for other in ("classmates", "own"), ("habits", "swapped"):
-        gap = paired_difference(ours, [found[other][task][1] for task in tasks], students)
+        gap = paired_difference(ours, found[other].values("error_accuracy", tasks), students)
         print(f"Against {' '.join(other)}: {gap.mean:+.1%} ({gap.low:+.1%} to {gap.high:+.1%})")
 
 

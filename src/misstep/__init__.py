@@ -7,13 +7,13 @@ from importlib import import_module
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from misstep.api.behavior_probe import import_behavior_probe as import_behavior_probe
-    from misstep.api.costs import Estimate as Estimate
-    from misstep.api.costs import as_dry_run as as_dry_run
     from misstep.api.demo import demo as demo
     from misstep.api.diagnosis import diagnose as diagnose
     from misstep.api.diagnosis import worksheet as worksheet
     from misstep.api.doctor import Check as Check
     from misstep.api.doctor import doctor as doctor
+    from misstep.api.estimates import Estimate as Estimate
+    from misstep.api.estimates import as_dry_run as as_dry_run
     from misstep.api.harbor import export_harbor as export_harbor
     from misstep.api.helm import import_helm as import_helm
     from misstep.api.importing import import_c_pack as import_c_pack
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from misstep.api.importing import import_table as import_table
     from misstep.api.judging import CourseVerdicts as CourseVerdicts
     from misstep.api.judging import judge_course as judge_course
+    from misstep.api.prompts import export_prompts as export_prompts
     from misstep.api.reports import compare as compare
     from misstep.api.reports import show as show
     from misstep.api.reports import write_page as write_page
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from misstep.api.runs import grade as grade
     from misstep.api.runs import read_scores as read_scores
     from misstep.api.runs import run as run
-    from misstep.api.suites import export_prompts as export_prompts
     from misstep.api.suites import make_suite as make_suite
     from misstep.core.errors import BadInput as BadInput
     from misstep.core.errors import MisstepError as MisstepError
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "api.behavior_probe": ["import_behavior_probe"],
-    "api.costs": ["Estimate", "as_dry_run"],
+    "api.estimates": ["Estimate", "as_dry_run"],
     "api.demo": ["demo"],
     "api.diagnosis": ["diagnose", "worksheet"],
     "api.doctor": ["Check", "doctor"],
@@ -61,7 +61,8 @@ _EXPORTS = {
     "api.judging": ["CourseVerdicts", "judge_course"],
     "api.reports": ["compare", "show", "write_page"],
     "api.runs": ["IncompleteRuns", "RunOptions", "dry_run", "grade", "read_scores", "run"],
-    "api.suites": ["export_prompts", "make_suite"],
+    "api.prompts": ["export_prompts"],
+    "api.suites": ["make_suite"],
     "core.errors": ["BadInput", "MisstepError", "ProbeRefused", "Unfinished"],
     "core.machine": ["Machine"],
     "core.predictor": ["Brief"],

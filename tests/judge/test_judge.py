@@ -66,7 +66,7 @@ def test_a_program_cannot_pass_its_failure_off_as_the_machines(c_judge):
 
 def test_a_full_disk_is_no_verdict(c_judge, monkeypatch):
     c_judge.judge(make_problem(), ECHO, False)
-    monkeypatch.setattr("misstep.judge.workbench._FULL_DISK", 1 << 62)
+    monkeypatch.setattr("misstep.judge.compiler._FULL_DISK", 1 << 62)
     with pytest.raises(Unfinished, match="nearly full"):
         c_judge.judge(make_problem(), courses.BROKEN, False)
 

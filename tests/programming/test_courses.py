@@ -15,7 +15,7 @@ WORK = submission("ann", 1, 1, "int x;")
 
 def read(folder):
     course = Course.open(Path(folder))
-    with Log(course) as log:
+    with Log(course, 1000) as log:
         timelines = [Timeline(student, Coursework(course, course.problems, log, None)) for student in log.students]
         return course.rules, course.problems, [log.at(a.row) for timeline in timelines for a in timeline.attempts]
 

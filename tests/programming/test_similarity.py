@@ -72,7 +72,9 @@ def test_silent_compiles_in_any_template_and_prints_nothing(place):
 
 def test_codebert_without_its_extra_or_any_code_says_so(small_suite, hard_suite):
     Path("transformers.py").write_text("raise ImportError")
-    assert 'pip install ".[codebert]"' in refusal("run", small_suite, "-preplay", "--codebert", env={"PYTHONPATH": "."})
+    assert "install 'misstep[codebert]'" in refusal(
+        "run", small_suite, "-preplay", "--codebert", env={"PYTHONPATH": "."}
+    )
     assert "Leave out --codebert" in refusal("run", hard_suite, "-pcorrect", "--codebert")
 
 

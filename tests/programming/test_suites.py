@@ -225,3 +225,24 @@ def test_another_toolchain_has_the_targets_judged_again(small_course):
     }
     assert means(run)["error_accuracy"] == 1
     assert "judged again with gcc 99.0" in table
+
+
+def test_a_submission_too_long_to_be_a_reply_is_in_no_task():
+    padded = [w | {"source": w["source"] + " " * 50_000 * (w["id"] == "bob-5-p5")} for w in small_submissions()]
+    only_that = submission("dan", 1, 1, " " * 50_001)
+    assert "which are passed over: 2." in build(write_small_course("course", [*padded, only_that]))
+    assert [target for target in by_target("suite") if target.startswith("bob")] == ["bob-4-p4"]
+    misstep("run", "suite", "-p", "replay")
+    assert means(report()[0])["error_accuracy"] == 1
+
+
+def test_a_problem_that_nothing_solves_is_named_as_a_caveat(small_suite):
+    assert header(small_suite)["caveats"] == []
+    build(write_small_course("course", [work for work in small_submissions() if work["id"] != "bob-7-p6"]))
+    assert header()["caveats"] == ["Problems with no known solution that passes here: 1."]
+
+
+def test_a_solution_that_is_taken_from_a_student_loses_their_id():
+    signed = submission("ab12345", 1, 1, "/* ab12345 */" + courses.right(1))
+    misstep("suite", "correct-code", "--course", write_small_course("course", [signed]), "--out", "suite")
+    assert read_lines("suite/private/problems.jsonl")[0]["solution"] == "/* student */" + courses.right(1)

@@ -1,11 +1,12 @@
 import json
+from pathlib import Path
 
 import pytest
 from scipy import stats
 
 import misstep as api
 
-from support.cli import misstep, refusal, report
+from support.cli import misstep, read_lines, refusal, report
 
 
 def test_only_finished_unprivileged_runs_are_ranked_and_close_ones_tie(study, hard_suite):
@@ -40,7 +41,7 @@ def test_a_standard_suite_is_marked_as_open_to_contamination(study):
 
 def test_compare_is_the_paired_t_test(study):
     found = json.loads(misstep("compare", study.of["lab:all"], study.of["ideal"], "--json").stdout)
-    ideal = [value for _, value in api.read_scores(study.of["ideal"])[0].headline_by_task.values()]
+    ideal = [grade["metrics"]["error_accuracy"] for grade in read_lines(Path(study.of["ideal"], "grades.jsonl"))]
     expected = stats.ttest_rel([1] * 16, ideal)
     gap = found["difference"]
     assert (gap["low"], gap["high"]) == pytest.approx(tuple(expected.confidence_interval()))

@@ -8,7 +8,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import misstep as api
-from misstep.api.suites import open_track
 from misstep.subtraction import populations
 from misstep.subtraction.classroom import population
 from misstep.subtraction.classroom.catalogue import BY_NAME, CATALOGUE
@@ -19,6 +18,7 @@ from misstep.subtraction.problems import differences, random_problems, seeded, t
 from misstep.subtraction.records import KeySummary
 from misstep.subtraction.slips import chance_of_showing, maybe_slip
 from misstep.subtraction.table import Students, group_alike
+from misstep.subtraction.wording import describe_rule
 
 from support import reference
 from support.cli import means, misstep, read_lines, report
@@ -133,7 +133,7 @@ def test_tasks_show_slips_and_keys_have_none():
     assert 4 <= min(errors) < 12
     assert max(errors) > 30
     assert sizes == {1, 2}
-    assert BY_NAME[bugs[0]].words in open_track("suite", api.Machine()).describe_student(key["id"])
+    assert BY_NAME[bugs[0]].words in describe_rule(key["rule"])
     misstep("export", "prompts", "suite", "--out", "prompts.jsonl", "--probes", 10)
     assert_matches_snapshot("subtraction-classroom.md", read_lines("prompts.jsonl")[0]["prompt"])
 

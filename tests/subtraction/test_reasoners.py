@@ -105,7 +105,8 @@ def test_on_2000_hard_tasks_no_trick_beats_bayes():
         truth = np.array([answer.answer for answer in key.test_answers.values()])
         wrong = truth != differences(public.question_problems())
         for (probes, name), guesses in tricks(public, key.rule, random).items():
-            gains[probes, name].append((guesses == truth)[wrong].mean() - runs[probes].headline_by_task[key.id][1])
+            of_bayes = runs[probes].results.tasks[key.id].metrics["error_accuracy"]
+            gains[probes, name].append((guesses == truth)[wrong].mean() - of_bayes)
         wrong_places += wrong
         rules.add(json.dumps(key.rule))
     for (probes, name), gain in gains.items():

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from misstep.api.suites import Place
+from misstep.api import Place
 from misstep.core.suite import Suite
 from misstep.core.writing import require_unused
 from misstep.subtraction.behavior_probe import read_suite

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from misstep.api import Place
 from misstep.api.reports import write_page
 from misstep.api.runs import IncompleteRuns, read_scores, run
-from misstep.api.suites import Place, make_suite
+from misstep.api.suites import make_suite
 from misstep.core.errors import Unfinished
 from misstep.core.machine import Machine
 from misstep.core.pages import require_own_page

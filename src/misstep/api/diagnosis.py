@@ -1,9 +1,9 @@
 """Diagnosing pupils' subtraction, and the worksheet to give them."""
 
 from collections.abc import Iterable, Mapping
-from os import PathLike
 from pathlib import Path
 
+from misstep.api import Place
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
 from misstep.core.pages import require_own_page
@@ -19,9 +19,9 @@ MAX_WORKSHEET = 100
 
 
 def diagnose(
-    answers: str | PathLike[str] | Mapping[str, Iterable[tuple[int, int, int | None]]],
+    answers: Place | Mapping[str, Iterable[tuple[int, int, int | None]]],
     *,
-    html: str | PathLike[str] | None = None,
+    html: Place | None = None,
     machine: Machine | None = None,
 ) -> list[PupilDiagnosis]:
     """Diagnoses each pupil, and writes a printable page to `html`. Not validated on real children.
@@ -40,7 +40,7 @@ def diagnose(
     return found
 
 
-def worksheet(problems: int = 20, *, digits: int = 4, html: str | PathLike[str] | None = None) -> list[Problem]:
+def worksheet(problems: int = 20, *, digits: int = 4, html: Place | None = None) -> list[Problem]:
     """The problems of up to `digits` digits that best tell the bugs apart. A page to hand out goes to `html`."""
     if not 1 <= problems <= MAX_WORKSHEET:
         raise BadInput(f"--problems must be from 1 to {MAX_WORKSHEET}.")
@@ -53,6 +53,6 @@ def worksheet(problems: int = 20, *, digits: int = 4, html: str | PathLike[str] 
     return chosen
 
 
-def _require_own_page(html: str | PathLike[str] | None) -> None:
+def _require_own_page(html: Place | None) -> None:
     if html is not None:
         require_own_page(Path(html), display.PAGE_MARK)

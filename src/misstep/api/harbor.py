@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from misstep.api import Place
+from misstep.api.opening import open_track, require_options_apply, view_for
 from misstep.api.predictors import AGENT_SECONDS, require_time_limit
-from misstep.api.suites import Place, open_track, require_options_apply, view_for
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
 from misstep.core.suite import Suite

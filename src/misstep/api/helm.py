@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from misstep.api.suites import Place, open_track, use_codebert, view_for
+from misstep.api import Place
+from misstep.api.opening import open_track, use_codebert
+from misstep.api.runs import grade_given
 from misstep.core.machine import Machine
-from misstep.core.run import Run
-from misstep.core.runner import finish
 from misstep.courses.course import Course
 from misstep.interop.helm.finished_runs import read_run
 from misstep.interop.helm.suites import suite_of_run
-from misstep.report.scores import RunScores, score_all
+from misstep.report.scores import RunScores
 
 
 def import_helm(
@@ -25,6 +25,4 @@ def import_helm(
     suite = suite_of_run(finished, None if course is None else Course.open(Path(course)), machine)
     track, predictor = open_track(suite, machine), finished.as_predictor()
     use_codebert([track], codebert)
-    planned = Run.plan(Path(out), track, predictor, view_for(track, 0, "own"), 1)
-    finish(planned, track, predictor)
-    return score_all([Run.open(planned.folder)])[0]
+    return grade_given(track, predictor, "own", out)

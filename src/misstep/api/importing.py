@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from misstep.api.suites import Place
+from misstep.api import Place
 from misstep.core.errors import BadInput
 from misstep.core.reading import validate
 from misstep.courses import c_pack, own_tables, practice

@@ -6,7 +6,7 @@ from inspect_ai import Task, task
 from inspect_ai.scorer import Scorer, mean, scorer, stderr
 from inspect_ai.solver import Solver, solver
 
-from misstep.api.suites import open_track, require_options_apply, view_for
+from misstep.api.opening import open_track, require_options_apply, view_for
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
 from misstep.core.records import History, View

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from misstep.api.suites import Place
+from misstep.api import Place
 from misstep.core.machine import Machine
 from misstep.core.parallel import map_in_order
 from misstep.core.progress import Progress

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from misstep.api.suites import Place, open_track
+from misstep.api import Place
+from misstep.api.opening import open_track
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
 from misstep.core.pages import require_own_page

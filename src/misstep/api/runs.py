@@ -5,17 +5,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict, Unpack, get_args
 
-from misstep.api.costs import Estimate, Plan, Prices, apply_own_price, endpoint_of, estimate, open_budget
+from misstep.api import Place
+from misstep.api.costs import Plan, Prices, apply_own_price, endpoint_of, open_budget
+from misstep.api.estimates import Estimate, estimate
+from misstep.api.opening import open_track, require_options_apply, use_codebert, view_for
 from misstep.api.predictors import ANY_MODEL, ModelOptions, Spec, pair_up
-from misstep.api.suites import Place, open_track, require_options_apply, use_codebert, view_for
 from misstep.core.errors import BadInput, Unfinished
 from misstep.core.machine import Machine
-from misstep.core.predictor import Effort
+from misstep.core.predictor import Effort, Predictor
 from misstep.core.records import History
 from misstep.core.run import HEADER, Run, find_runs
 from misstep.core.runner import finish
 from misstep.core.spending import Budget
 from misstep.core.suite import Suite
+from misstep.core.track import Track
 from misstep.predictors import outside
 from misstep.predictors.prices import Price
 from misstep.report.scores import RunScores, score_all
@@ -137,6 +140,11 @@ def grade(
     texts = outside.read_replies(Path(replies), track.students())
     name = name or re.sub(r"(\.(jsonl|csv|tsv|xlsx|parquet))?(\.gz)?$", "", Path(replies).resolve().name, count=1)
     predictor = outside.as_predictor(name, texts, shareable=track.suite.header.shareable)
+    return grade_given(track, predictor, history, out)
+
+
+def grade_given(track: Track, predictor: Predictor, history: History, out: Place) -> RunScores:
+    """For a predictor that only hands over replies that are already made."""
     planned = Run.plan(Path(out), track, predictor, view_for(track, 0, history), 1)
     return _finish_all([Plan(planned, track, predictor)], Budget())[0]
 

@@ -1,32 +1,17 @@
-"""Making, opening and exporting suites."""
+"""Making a suite."""
 
 import secrets
-from collections.abc import Iterator
-from dataclasses import replace
-from os import PathLike
 from pathlib import Path
-from typing import get_args
 
+from misstep.api import Place
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
-from misstep.core.records import History, JsonObject, Record, View
 from misstep.core.suite import Suite
-from misstep.core.track import SuiteRequest, Track
-from misstep.core.writing import encode, require_replaceable, require_unused, write_lines
-from misstep.interop.helm import HELM_INSTANCES
-from misstep.tracks import KINDS, track_for
+from misstep.core.track import SuiteRequest
+from misstep.core.writing import require_unused
+from misstep.tracks import track_for
 
-Place = str | PathLike[str]
-
-STANDARD_SEED = "misstep-standard-1"
 ALL_TESTS = -1
-CODEBERT = "microsoft/codebert-base"
-
-
-class _Prompt(Record):
-    task: str
-    prompt: str
-    tools: list[JsonObject]
 
 
 def make_suite(
@@ -73,62 +58,3 @@ def make_suite(
 
         return build_suite(request, 1 if tests is None else tests, machine or Machine()).save(Path(out))
     return track.build(request, machine or Machine()).save(Path(out))
-
-
-def open_track(suite: Suite | Place, machine: Machine) -> Track:
-    """`suite` may also be the name of a kind that needs no course, for its standard public suite."""
-    if isinstance(suite, str) and suite in KINDS and not (Path(suite) / "suite.json").exists():
-        if track_for(suite).needs_course:
-            raise BadInput(f"{suite} has no standard suite. Make one with `misstep suite {suite} --course COURSE`.")
-        standard = track_for(suite).build(SuiteRequest(suite, STANDARD_SEED), machine)
-        suite = replace(standard, header=standard.header.model_copy(update={"public_seed": True}))
-    elif not isinstance(suite, Suite):
-        suite = Suite.open(Path(suite))
-    if HELM_INSTANCES in suite.lines:
-        from misstep.interop.helm.track import HelmTrack
-
-        return HelmTrack(suite, machine)
-    return track_for(suite.header.kind)(suite, machine)
-
-
-def view_for(track: Track, probes: int, history: History) -> View:
-    """The view as it applies to this track, without the parts that the track does not have."""
-    if not 0 <= probes <= 1000:
-        raise BadInput("--probes must be from 0 to 1,000.")
-    if history not in get_args(History):
-        raise BadInput("--history must be own, swapped or none.")
-    view = View(probes=probes if track.has_oracle else 0, history=history if track.has_history else None)
-    track.check(view)
-    return view
-
-
-def require_options_apply(tracks: list[Track], probes: bool, history: History) -> None:
-    if probes and not any(track.has_oracle for track in tracks):
-        raise BadInput(f"{tracks[0].suite.header.kind} has no student to probe. Leave out --probes.")
-    if history != "own" and not any(track.has_history for track in tracks):
-        raise BadInput(f"{tracks[0].suite.header.kind} has no history to change. Leave out --history and --controls.")
-
-
-def use_codebert(tracks: list[Track], codebert: bool | str) -> None:
-    if codebert:
-        for track in tracks:
-            track.use_encoder(CODEBERT if codebert is True else codebert)
-        if not any(track.encoder for track in tracks):
-            raise BadInput(f"{tracks[0].suite.header.kind} has no student's code to compare. Leave out --codebert.")
-
-
-def export_prompts(suite: Suite | Place, out: Place, *, probes: int = 0, history: History = "own") -> Suite:
-    """Writes a line of `{"task", "prompt", "tools"}` for each task, just as a chat model would be sent it."""
-    track = open_track(suite, Machine())
-    require_options_apply([track], bool(probes), history)
-    require_replaceable(Path(out), _Prompt)
-    write_lines(Path(out), _prompt_lines(track, view_for(track, probes, history)))
-    return track.suite
-
-
-def _prompt_lines(track: Track, view: View) -> Iterator[bytes]:
-    for id in track.students():
-        brief = track.brief(id, view)
-        oracles = [brief.oracle] if brief.oracle else []
-        tools = [{"name": "probe", "description": o.description, "parameters": o.parameters} for o in oracles]
-        yield encode(_Prompt(task=id, prompt=brief.prompt, tools=tools))

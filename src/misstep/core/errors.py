@@ -1,5 +1,8 @@
 """Expected failures. Each message says where, what, and what to do."""
 
+import shlex
+import sys
+
 
 class MisstepError(Exception):
     """Base of every error that Misstep raises on purpose."""
@@ -11,6 +14,12 @@ class BadInput(MisstepError):
     """A file, name or option that the user must correct."""
 
     exit_status = 2
+
+
+def missing_extra(what: str, extra: str) -> BadInput:
+    """pip takes an extra's packages from the Misstep that is installed, wherever that came from."""
+    command = shlex.join([sys.executable, "-m", "pip", "install", f"misstep[{extra}]"])
+    return BadInput(f"{what}. Install it: {command}")
 
 
 class Unfinished(MisstepError):

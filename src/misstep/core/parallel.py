@@ -3,7 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from typing import TypeVar
+
+from misstep.core.progress import Progress
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -25,3 +28,15 @@ def map_in_order(call: Callable[[T], U], items: Iterable[T], jobs: int) -> Gener
             yield window.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def map_counting(
+    call: Callable[[T], U], items: Iterable[T], jobs: int, progress: Progress, counts: Callable[[U], bool] | None = None
+) -> list[U]:
+    """Every result advances the `progress`, or only each one that `counts`."""
+    results = []
+    with closing(map_in_order(call, items, jobs)) as done:
+        for result in done:
+            results.append(result)
+            progress.advance(not counts or counts(result))
+    return results

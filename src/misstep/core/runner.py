@@ -19,7 +19,7 @@ from misstep.core.track import Grader, Track
 FAILURES_IN_A_ROW = 10
 
 
-def finish(run: Run, track: Track, predictor: Predictor, budget: Budget | None = None) -> None:
+def finish(run: Run, track: Track, predictor: Predictor, budget: Budget | None) -> None:
     """Asks for each missing reply and grades each ungraded one, or raises `Unfinished`."""
     wanted = [(task, repeat) for repeat in range(run.header.repeats) for task in track.students()]
     if run.has_current_grades() and {(g.task, g.repeat) for g in run.grades()}.issuperset(wanted):
@@ -30,7 +30,7 @@ def finish(run: Run, track: Track, predictor: Predictor, budget: Budget | None =
         grader = grading_context.enter_context(track.grader())
         writer = stack.enter_context(run.claim(track, durable=predictor.costly))
         graded = {(g.task, g.repeat) for g in run.grades()}
-        replies = {(r.task, r.repeat): r for r in run.replies()}
+        replies = {(r.task, r.repeat): _for_grading(r) for r in run.replies()}
         progress = stack.enter_context(
             Progress(f"{predictor.name} on {run.header.suite.kind}", len(wanted), track.machine, len(graded))
         )
@@ -49,6 +49,11 @@ def finish(run: Run, track: Track, predictor: Predictor, budget: Budget | None =
         predict = stack.enter_context(predictor.start(meter)) if unasked else None
         work = _Work(run, track, predictor, writer, grader, progress, meter, asking, grading)
         work.carry_out(predict, unasked, [reply for item, reply in replies.items() if item not in graded])
+
+
+def _for_grading(reply: Reply) -> Reply:
+    """Without what no grader reads. An agent's transcript can have megabytes."""
+    return reply.model_copy(update={"prompt": None, "transcript": None})
 
 
 @dataclass
@@ -124,7 +129,7 @@ class _Work:
             seconds=round(time.monotonic() - started, 3),
         )
         self.writer.save_reply(reply)
-        return reply
+        return _for_grading(reply)
 
     def _grade(self, reply: Reply) -> None:
         student = self.track.students()[reply.task]

@@ -18,14 +18,19 @@ from misstep.courses.records import Submission
 
 
 class Log:
-    """Checks every line once. Thread-safe."""
+    """Checks every line once, and only counts a source of over `longest` characters. Thread-safe."""
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, longest: int) -> None:
+        self.too_long = 0
         self._path = course.submissions_file
         self._offsets, self._lengths, hashes = array("q"), array("i"), array("q")
         self._rows: dict[str, array[int]] = defaultdict(lambda: array("i"))
         for row, (submission, offset, length) in enumerate(course.placed_submissions()):
-            self._rows[submission.student_id].append(row)
+            rows = self._rows[submission.student_id]
+            if len(submission.source) > longest:
+                self.too_long += 1
+            else:
+                rows.append(row)
             self._offsets.append(offset)
             self._lengths.append(length)
             hashes.append(hash(submission.id))

@@ -6,9 +6,10 @@ from functools import partial
 
 from misstep.courses.records import CourseRules
 from misstep.judge import combining
+from misstep.judge.compiler import CompileFailure
 from misstep.judge.recipes import Recipe
 from misstep.judge.startup import MOST_PROGRAMS
-from misstep.judge.workbench import CompileFailure, Workbench
+from misstep.judge.workbench import Workbench
 
 # With these off, more code in `main` can only add errors.
 _UNUSED_IS_FINE = ("-Wno-unused-parameter", "-Wno-unused-function")
@@ -38,7 +39,7 @@ class Builder:
         while not self.recipe.plain and len(programs) > 1 and (joined := combining.combine(programs, self.rules)):
             failure = self._compile(joined.source)
             if not failure:
-                if combining.starts_up_on_demand(self.bench.executable()):
+                if combining.starts_up_on_demand(self.bench.compiler.executable()):
                     break
                 yield programs
                 return
@@ -67,12 +68,14 @@ class Builder:
         return self.bench.compile(program, (*own_flags, *self.recipe.link_flags, *flags))
 
     def assemble(self, program: str) -> str | None:
-        return self.bench.assemble(*self._with_header(program))
+        return self.bench.compiler.assemble(*self._with_header(program))
 
     def _with_header(self, program: str) -> tuple[str, tuple[str, ...]]:
         recipe, header = self.recipe, None
         if self.rules.language == "cpp" and recipe.headers:  # C's headers are too small to gain.
-            program, header = recipe.headers.apply(program, partial(self.bench.make_header, recipe.compile_flags))
+            program, header = recipe.headers.apply(
+                program, partial(self.bench.compiler.make_header, recipe.compile_flags)
+            )
         return program, recipe.compile_flags + (("-include", str(header)) if header else ())
 
     def _complain(self, failure: CompileFailure) -> None:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from misstep.core.errors import BadInput, Unfinished
+from misstep.core.errors import BadInput, Unfinished, missing_extra
 from misstep.core.records import R
 from misstep.courses.records import CourseRules, Language, PublicProblem
 from misstep.judge.local import LocalJudge
@@ -14,7 +14,7 @@ from misstep.judge.toolchain import ToolchainIdentity, find_toolchain
 try:
     import distributed
 except ImportError:
-    raise BadInput('--cluster needs Dask. In Misstep\'s folder, run: pip install ".[cluster]"') from None
+    raise missing_extra("--cluster needs Dask", "cluster") from None
 
 _CONNECT_SECONDS = 10
 _SECONDS_WITHOUT_WORKERS = 120

@@ -69,7 +69,7 @@ class Examination:
         return Timing(seconds=max(0.0, seconds))
 
     def assembly(self, program: str) -> Assembly:
-        return Assembly(text=self.bench.assemble(program))
+        return Assembly(text=self.bench.compiler.assemble(program))
 
     def own_instructions(self, answer: str, places: Sequence[int]) -> Assembly:
         """A member or template is emitted only if a test uses it, so all tests are built in where they can be."""

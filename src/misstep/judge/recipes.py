@@ -52,7 +52,7 @@ class Recipes:
 
     def _candidates(self, bench: Workbench, disturbed: bool) -> list[Recipe]:
         if not (self._plain or self._startup):
-            self._startup = startup.LINK_FLAG, str(bench.make_object(startup.SOURCE, startup.COMPILE_FLAGS))
+            self._startup = startup.LINK_FLAG, str(bench.compiler.make_object(startup.SOURCE, startup.COMPILE_FLAGS))
         if disturbed:
             # The course's own linker, so that an outcome that depends on ours shows as unstable.
             choices = (*_DISTURBING_FLAGS, _PATTERN_FLAG), _DISTURBING_FLAGS  # The pattern needs GCC 12.

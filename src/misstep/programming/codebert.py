@@ -7,7 +7,7 @@ from collections import OrderedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from misstep.core.errors import BadInput, Unfinished
+from misstep.core.errors import Unfinished, missing_extra
 from misstep.core.records import Record, digest
 from misstep.core.text import as_bytes
 from misstep.judge.cache import OutcomeCache
@@ -32,7 +32,7 @@ class Encoder:
 
             __import__("torch")
         except ImportError:
-            raise BadInput('--codebert needs PyTorch. In Misstep\'s folder, run: pip install ".[codebert]"') from None
+            raise missing_extra("--codebert needs PyTorch", "codebert") from None
         transformers.logging.set_verbosity_error()
         if not sys.stderr.isatty():
             transformers.logging.disable_progress_bar()

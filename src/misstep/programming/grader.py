@@ -20,6 +20,7 @@ Embedded = Callable[[str, str], float]
 
 SHORTEST_TIMED_SECONDS = 0.005
 _REMEMBERED = 1024
+_REMEMBERED_TREES = 128
 
 
 def grade_test_number(reply: str, target: Work) -> Grade:
@@ -39,6 +40,7 @@ class CodeGrader:
         self._rules = rules
         self._embedded = embedded
         self._judge = lru_cache(_REMEMBERED)(judge.judge)
+        self._features = lru_cache(_REMEMBERED_TREES)(features)
         self._seconds = lru_cache(_REMEMBERED)(judge.seconds)
         self._instructions = lru_cache(_REMEMBERED)(judge.own_instructions)
 
@@ -66,7 +68,7 @@ class CodeGrader:
         )
 
     def _similarities(self, code: str, found: Judgement, problem: PublicProblem, target: Work) -> dict[str, float]:
-        values = {"ast_similarity": _alike(features(code), features(target.source))}
+        values = {"ast_similarity": _alike(self._features(code), self._features(target.source))}
         theirs = self._own_instructions(problem, target.source, target.outcomes)
         if theirs:
             values["asm_similarity"] = _alike(self._own_instructions(problem, code, found.outcomes), theirs)
@@ -89,7 +91,7 @@ class CodeGrader:
             return {}, f"targets run for under {1000 * SHORTEST_TIMED_SECONDS:g} ms: their tests are too short to tell"
         if solution is None:
             return {"efficiency_alignment": 0.0}, None
-        same_program = features(solution) == features(target.source)
+        same_program = self._features(solution) == self._features(target.source)
         ratio = 1.0 if same_program else self._seconds(problem, solution) / theirs
         return {"efficiency_alignment": ratio if ratio <= 1 else 1 / ratio, "runtime_ratio": ratio}, None
 

@@ -1,12 +1,11 @@
 """Builds a suite of any programming kind from a course."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
-from misstep.core.parallel import map_in_order
 from misstep.core.records import digest, opaque_id
 from misstep.core.suite import Suite
 from misstep.core.track import SuiteRequest
@@ -16,14 +15,13 @@ from misstep.courses.records import Problem
 from misstep.courses.rosters import read_roster
 from misstep.judge.judge import Judge
 from misstep.programming import agreement
-from misstep.programming.cases import Case, Evidence, assemble
+from misstep.programming.assembling import ChosenTask, Evidence, assemble
 from misstep.programming.kinds import CORRECT_CODE, SELECTIONS
-from misstep.programming.solutions import with_solution
+from misstep.programming.solutions import on_record, unsolved_caveats, with_solutions
 from misstep.programming.survey import Survey
 from misstep.programming.swapping import Donors
+from misstep.programming.syntax import MAX_CODE_CHARS
 from misstep.programming.timelines import Attempt, Coursework, in_time
-
-_SOLUTIONS_KEPT = 20
 
 
 def build_suite(request: SuiteRequest, machine: Machine) -> Suite:
@@ -32,7 +30,7 @@ def build_suite(request: SuiteRequest, machine: Machine) -> Suite:
     problems = {id: p.model_copy(update={"tests": p.tests[: request.tests]}) for id, p in course.problems.items()}
     if request.kind == CORRECT_CODE:
         return _of_problems(course, problems, request, machine)
-    with Log(course) as log:
+    with Log(course, MAX_CODE_CHARS) as log:
         students = read_roster(request.students, log.students) if request.students else log.students
         with Judge(course.rules, machine) as judge:
             return _of_students(Coursework(course, problems, log, judge), students, request, machine)
@@ -44,29 +42,20 @@ def _of_problems(course: Course, problems: dict[str, Problem], request: SuiteReq
     if not problems:
         raise BadInput(f"{request.course} has no problems.")
     asked = sorted(problems, key=lambda id: digest(request.seed, "draw", id))[: request.tasks]
-    likely: dict[str, list[tuple[bool, str, str]]] = defaultdict(list)
-    for work in course.submissions():
-        if "0" not in (work.passes or "")[: request.tests]:
-            kept = likely[work.problem_id]
-            kept[:] = sorted([*kept, (work.passes is None, work.id, work.source)])[:_SOLUTIONS_KEPT]
+    candidates = on_record(course, request.tests)
     with Judge(course.rules, machine) as judge:
-        solved = map_in_order(
-            lambda id: with_solution(problems[id], (source for *_, source in likely[id]), judge), asked, judge.jobs
-        )
-        problems = {problem.id: problem for problem in solved}
-    cases = [Case(opaque_id(request.seed, request.kind, id), id) for id in asked]
-    unsolved = sum(problem.solution is None for problem in problems.values())
-    caveats = [f"Problems with no known solution that passes here: {unsolved:,}."] * bool(unsolved)
+        problems = with_solutions([problems[id] for id in asked], candidates, judge, machine)
+    chosen = [ChosenTask(opaque_id(request.seed, request.kind, id), id) for id in asked]
     return assemble(
         request.kind,
         request.seed,
-        cases,
+        chosen,
         course.rules,
         problems,
         [],
         shareable=True,
         toolchain=judge.toolchain,
-        caveats=caveats,
+        caveats=unsolved_caveats(problems.values()),
     )
 
 
@@ -93,15 +82,11 @@ def _of_students(coursework: Coursework, students: list[str], request: SuiteRequ
         likely = (a for a in attempts if "0" not in (a.judgement.passes if a.judgement else a.passes))
         return (coursework.source(a) for a in sorted(likely, key=lambda a: (not a.judgement, not a.passes)))
 
-    solved = survey.each(
-        "finding solutions",
-        lambda id: with_solution(coursework.problems[id], passing_sources(id), coursework.judge),
-        asked,
-    )
+    solved = with_solutions([coursework.problems[id] for id in asked], passing_sources, coursework.judge, machine)
     found = chain.from_iterable(in_time({a for a in timeline.found.values() if a}) for timeline in survey.timelines)
     works = {attempt: coursework.as_work(attempt) for attempt in found}
-    cases = [
-        Case(
+    chosen = [
+        ChosenTask(
             opaque_id(request.seed, request.kind, target.attempt.id),
             target.attempt.problem_id,
             works[target.attempt],
@@ -112,15 +97,21 @@ def _of_students(coursework: Coursework, students: list[str], request: SuiteRequ
     return assemble(
         request.kind,
         request.seed,
-        cases,
+        chosen,
         course.rules,
-        {**coursework.problems, **{problem.id: problem for problem in solved}},
+        {**coursework.problems, **solved},
         list(works.values()),
         shareable=request.shareable,
         toolchain=coursework.judge.toolchain,
         left_out=dict(left_out.most_common()),
         agreement=agreement.measure(considered),
+        caveats=_too_long_caveats(coursework.log) + unsolved_caveats(solved.values()),
     )
+
+
+def _too_long_caveats(log: Log) -> list[str]:
+    caveat = f"Submissions of more than {MAX_CODE_CHARS:,} characters, which are passed over: {log.too_long:,}."
+    return [caveat] * bool(log.too_long)
 
 
 def _why_empty(request: SuiteRequest, judged: Iterable[Attempt], left_out: Counter[str]) -> str:

@@ -1,12 +1,11 @@
 """Judges a course until it has given the tasks that were asked for."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
 from itertools import islice
 from typing import TypeVar
 
 from misstep.core.machine import Machine
-from misstep.core.parallel import map_in_order
+from misstep.core.parallel import map_counting
 from misstep.core.progress import Progress
 from misstep.core.records import digest
 from misstep.core.track import SuiteRequest
@@ -30,13 +29,18 @@ class Survey:
 
     def __init__(self, coursework: Coursework, students: Sequence[str], request: SuiteRequest, machine: Machine):
         self._coursework = coursework
+        self._jobs = coursework.judge.jobs
+        self._title = f"judging {coursework.course.rules.label}"
         self._request = request
         self._machine = machine
         self._selection = SELECTIONS[request.kind]
         self._students = self._drawn(students) if request.tasks else students
         self.searches: list[TargetSearch] = []
         self.timelines: list[Timeline] = []
-        self._find_some(request.tasks) if request.tasks else self._find_all()
+        if request.tasks:
+            self._find_some(request.tasks)
+        else:
+            self._find_all()
         searched = {search.timeline.student_id for search in self.searches}
         others = [student for student in self._drawn(coursework.log.students) if student not in searched]
         self.timelines += map(
@@ -45,7 +49,7 @@ class Survey:
 
     def each(self, title: str, step: Callable[[T], U], items: Sequence[T]) -> list[U]:
         with Progress(title, len(items), self._machine) as progress:
-            return self._each(step, items, progress)
+            return map_counting(step, items, self._jobs, progress)
 
     def judged(self) -> list[Attempt]:
         return [attempt for timeline in self.timelines for attempt in timeline.attempts if attempt.judgement]
@@ -66,12 +70,10 @@ class Survey:
             [(t, pick, id) for t in part for id in t.series for pick in dict.fromkeys([target, history])]
             for part in (self.timelines[:_STUDENTS_BEFORE_A_CHECK], self.timelines[_STUDENTS_BEFORE_A_CHECK:])
         ]
-        with Progress(
-            f"judging {self._coursework.course.rules.label}", sum(map(len, steps)), self._machine
-        ) as progress:
+        with Progress(self._title, sum(map(len, steps)), self._machine) as progress:
             for series in steps:
                 self._stop_if_hopeless()
-                self._each(lambda each: each[0].first(each[1], each[2]), series, progress)
+                map_counting(lambda each: each[0].first(each[1], each[2]), series, self._jobs, progress)
         for timeline in self.timelines:
             found = filter(None, (timeline.first(target, id) for id in timeline.series))
             # Latest first, which keeps the most targets where none may be in another's history.
@@ -83,7 +85,7 @@ class Survey:
         unseen = iter(self._students)
         waiting: list[TargetSearch] = []
         found = 0
-        with Progress(f"judging {self._coursework.course.rules.label}", wanted, self._machine) as progress:
+        with Progress(self._title, wanted, self._machine) as progress:
             while found < wanted:
                 self._stop_if_hopeless()
                 room = wanted - found if self.searches else min(wanted, _STUDENTS_BEFORE_A_CHECK)
@@ -92,7 +94,7 @@ class Survey:
                     turn, waiting = waiting[:room], waiting[room:]
                 if not turn:
                     return
-                results = self._each(TargetSearch.find_one, turn, progress, counts=bool)
+                results = map_counting(TargetSearch.find_one, turn, self._jobs, progress, counts=bool)
                 waiting += (search for search, has_one in zip(turn, results, strict=True) if has_one)
                 found += sum(results)
 
@@ -106,20 +108,6 @@ class Survey:
         search = TargetSearch(timeline, problem_ids, self._selection, self._coursework, self._request.shareable)
         self.searches.append(search)
         return search
-
-    def _each(
-        self,
-        step: Callable[[T], U],
-        items: Iterable[T],
-        progress: Progress,
-        counts: Callable[[U], bool] = lambda _: True,
-    ) -> list[U]:
-        results = []
-        with closing(map_in_order(step, items, self._coursework.judge.jobs)) as done:
-            for result in done:
-                results.append(result)
-                progress.advance(counts(result))
-        return results
 
     def _timeline(self, student: str) -> Timeline:
         return Timeline(student, self._coursework)

@@ -22,6 +22,7 @@ class Attempt:
     """`moment` ranks it among its student's submissions; equal means simultaneous."""
 
     id: str
+    student_id: str
     problem_id: str
     moment: int
     row: int
@@ -50,10 +51,8 @@ class Coursework:
 
     def source(self, attempt: Attempt) -> str:
         """Without names. This is also what is judged, so that no output holds one."""
-        submission = self.log.at(attempt.row)
-        return self._pseudonyms.applied(
-            submission.source, self.course.problems[attempt.problem_id], submission.student_id
-        )
+        source, problem = self.log.at(attempt.row).source, self.course.problems[attempt.problem_id]
+        return self._pseudonyms.applied(source, problem, attempt.student_id)
 
     @cached_property
     def _pseudonyms(self) -> Pseudonyms:
@@ -70,7 +69,7 @@ class Coursework:
     def as_work(self, attempt: Attempt) -> Work:
         return Work(
             id=attempt.id,
-            student_id=self.log.at(attempt.row).student_id,
+            student_id=attempt.student_id,
             problem_id=attempt.problem_id,
             moment=attempt.moment,
             source=self.source(attempt),
@@ -82,7 +81,7 @@ class Timeline:
     def __init__(self, student_id: str, coursework: Coursework) -> None:
         self.student_id = student_id
         self._coursework = coursework
-        self.attempts = _in_order(dict(coursework.log.of(student_id)), coursework)
+        self.attempts = _in_order(student_id, coursework)
         self.series: dict[str, list[Attempt]] = {}
         for attempt in self.attempts:
             self.series.setdefault(attempt.problem_id, []).append(attempt)
@@ -151,8 +150,8 @@ def _summary(topic: str, attempts: list[Attempt]) -> TopicRecord:
     )
 
 
-def _in_order(work: Mapping[int, Submission], coursework: Coursework) -> list[Attempt]:
-    student = next(iter(work.values())).student_id
+def _in_order(student: str, coursework: Coursework) -> list[Attempt]:
+    work = dict(coursework.log.of(student))
     where = f'{coursework.course.submissions_file}: the submissions of student "{student}"'
     clock = next((c for c in ("submitted_at", "order") if all(getattr(s, c) is not None for s in work.values())), None)
     if clock is None:
@@ -165,6 +164,6 @@ def _in_order(work: Mapping[int, Submission], coursework: Coursework) -> list[At
     def as_attempt(row: int, submission: Submission) -> Attempt:
         problem = coursework.problems[submission.problem_id]
         recorded = submission.passes and submission.passes[: len(problem.tests)]
-        return Attempt(submission.id, problem.id, moments[getattr(submission, clock)], row, recorded)
+        return Attempt(submission.id, student, problem.id, moments[getattr(submission, clock)], row, recorded)
 
     return in_time(as_attempt(row, submission) for row, submission in work.items())

@@ -79,12 +79,6 @@ class RunScores(Record):
         return self.metrics[self.columns[0].name]
 
     @property
-    def headline_by_task(self) -> dict[str, tuple[str, float]]:
-        """For each task, its student and the mean of its repeats."""
-        name, tasks = self.columns[0].name, self.results.tasks
-        return {task: (tasks[task].student, tasks[task].metrics[name]) for task in self.results.having(name)}
-
-    @property
     def complete(self) -> bool:
         return self.done == self.tasks
 

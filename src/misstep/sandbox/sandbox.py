@@ -19,14 +19,14 @@ _START_LAUNCHER = (
 _OPT_OUT = "or, only for code that you trust, pass --sandbox none."
 
 
-def require_linux() -> None:
+def _require_linux() -> None:
     if sys.platform != "linux":
         raise Unfinished("judging programs needs Linux. Use a Linux virtual machine, a container or WSL 2.")
 
 
 def require_confinement() -> int:
     """Landlock's version, or an error that says why this machine cannot confine programs."""
-    require_linux()
+    _require_linux()
     from misstep.sandbox import landlock
 
     if os.uname().machine not in ARCHITECTURES:
@@ -40,11 +40,24 @@ def require_confinement() -> int:
         ) from None
 
 
+def require_sandbox(*, confined: bool) -> None:
+    if confined:
+        require_confinement()
+    else:
+        _require_linux()
+
+
+def empty(folder: Path) -> None:
+    """Of what a command left there. It can make only plain files."""
+    for path in folder.iterdir():
+        path.unlink()
+
+
 class Sandbox:
     """The launcher removes `scratch` when it ends, as it does if this process is killed."""
 
     def __init__(self, *, confined: bool) -> None:
-        require_confinement() if confined else require_linux()
+        require_sandbox(confined=confined)
         self.scratch = Path(tempfile.mkdtemp(prefix="misstep-")).resolve()
         packages = Path(__file__).parents[2]
         self._launcher = subprocess.Popen(

@@ -20,7 +20,6 @@ from misstep.subtraction.method import describe_method
 from misstep.subtraction.oracle import SMALLEST_PROBE, SubtractionOracle
 from misstep.subtraction.records import Key, KeySummary, Task
 from misstep.subtraction.suites import build_suite
-from misstep.subtraction.wording import describe_rule
 
 _ANSWER_FILE = AnswerFile("submission.json", "the JSON object alone")
 
@@ -55,9 +54,6 @@ class SubtractionTrack(Track):
 
     def students(self) -> Mapping[str, str]:
         return self._students
-
-    def describe_student(self, task_id: str) -> str:
-        return describe_rule(self._summaries[task_id].rule)
 
     def brief(self, task_id: str, view: View) -> Brief:
         task, largest = self._tasks(task_id), self._design.largest_probe

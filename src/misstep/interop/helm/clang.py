@@ -8,7 +8,7 @@ from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from misstep.core.errors import BadInput, Unfinished
+from misstep.core.errors import Unfinished, missing_extra
 from misstep.core.text import as_bytes
 from misstep.judge.toolchain import find_toolchain
 from misstep.sandbox.command import Access, Command, Limits
@@ -24,11 +24,9 @@ class Clang:
     def __init__(self, *, confined: bool) -> None:
         package = find_spec("clang")
         if package is None or package.origin is None:
-            raise BadInput('helm/ast_distance needs libclang. In Misstep\'s folder, run: pip install ".[helm]"')
-        packages, program = (
-            str(Path(package.origin).parents[1]),
-            Path(__file__).with_name("clang_program.py").read_text(),
-        )
+            raise missing_extra("helm/ast_distance needs libclang", "helm")
+        packages = str(Path(package.origin).parents[1])
+        program = Path(__file__).with_name("clang_program.py").read_text(encoding="utf-8")
         self._argv = (str(Path(sys.executable).resolve()), "-I", "-S", "-c", program, packages)
         needs = (self._argv[0], sys.base_prefix, packages, *find_toolchain("cpp").compiler_needs)
         self._access = Access(needs, (os.devnull,), may_fork=True)

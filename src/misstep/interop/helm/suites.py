@@ -1,13 +1,11 @@
 """Makes a suite of HELM's instances. None is left out for what Misstep's judge finds."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
-from statistics import fmean
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
-from misstep.core.parallel import map_in_order
+from misstep.core.parallel import map_counting
 from misstep.core.progress import Progress
 from misstep.core.records import digest
 from misstep.core.suite import Suite
@@ -18,17 +16,17 @@ from misstep.courses.pseudonyms import Pseudonyms
 from misstep.courses.records import CourseRules, Problem
 from misstep.courses.rosters import read_roster
 from misstep.interop.helm import HELM_INSTANCES
+from misstep.interop.helm.donors import donors_for
 from misstep.interop.helm.finished_runs import FinishedRun
 from misstep.interop.helm.instances import HelmKey, Instance, task_id
 from misstep.interop.helm.scenarios import select
 from misstep.judge.judge import Judge
 from misstep.judge.templates import is_judgeable
-from misstep.programming.cases import Case, Evidence, assemble
+from misstep.programming.assembling import ChosenTask, Evidence, assemble
 from misstep.programming.records import Work, stable_outcomes
-from misstep.programming.solutions import with_solution
+from misstep.programming.solutions import on_record, with_solutions
 
 _LEAKS = "These are HELM's instances: a history or profile can come from after the target, and can leak it."
-_MOST_SOLUTIONS = 20
 
 
 def build_suite(request: SuiteRequest, helm_tests: int, machine: Machine) -> Suite:
@@ -87,37 +85,29 @@ def _suite(
         if each.student_id is not None
         for n, (problem, source) in enumerate([*each.history, each.target])
     ]
-    passing = _passing_sources(course)
+    candidates = on_record(course) if course else lambda _: ()
 
     def judged(work: Work) -> Work:
         problem = problems[work.problem_id]
         found = judge.judge(problem, work.source, check_stability=True) if problem.id in judgeable else None
-        progress.advance()
         return work.model_copy(update={"outcomes": stable_outcomes(found) if found else (None,) * len(problem.tests)})
 
-    def solved(id: str) -> Problem:
-        progress.advance()
-        return with_solution(problems[id], passing.get(id, ()), judge)
-
-    asked = sorted(judgeable.intersection(instance.target.problem.id for instance in instances))
-    with (
-        Judge(rules, machine) as judge,
-        Progress(f"judging {rules.label}", len(unjudged) + len(asked), machine) as progress,
-        closing(map_in_order(judged, unjudged, judge.jobs)) as judging,
-    ):
-        works = {work.id: work for work in judging}
-        problems |= {problem.id: problem for problem in map_in_order(solved, asked, judge.jobs)}
+    asked = [problems[id] for id in sorted(judgeable.intersection(each.target.problem.id for each in instances))]
+    with Judge(rules, machine) as judge:
+        with Progress(f"judging {rules.label}", len(unjudged), machine) as progress:
+            works = {work.id: work for work in map_counting(judged, unjudged, judge.jobs, progress)}
+        problems |= with_solutions(asked, candidates, judge, machine)
 
     def evidence(instance: Instance | None) -> Evidence:
         if instance is None:
             return Evidence()
         return Evidence([works[f"{instance.id}/{n}"] for n in range(len(instance.history))], instance.profile)
 
-    cases, keys = [], []
-    for each in instances:
+    chosen, keys = [], []
+    for each, donor in zip(instances, donors_for(instances), strict=True):
         id, (problem, source) = task_id(kind, each.id), each.target
         target = works.get(f"{each.id}/{len(each.history)}")
-        cases.append(Case(id, problem.id, target, evidence(each), evidence(_donor(each, instances))))
+        chosen.append(ChosenTask(id, problem.id, target, evidence(each), evidence(donor)))
         keys.append(
             HelmKey(
                 id=id,
@@ -131,35 +121,4 @@ def _suite(
         )
     rules = rules.model_copy(update={"name": f"{rules.name}, like HELM"})
     header |= {"shareable": True, "toolchain": judge.toolchain}
-    return assemble(kind, "helm", cases, rules, problems, list(works.values()), {HELM_INSTANCES: keys}, **header)
-
-
-def _passing_sources(course: Course | None) -> dict[str, list[str]]:
-    sources: dict[str, list[str]] = {}
-    for work in course.submissions() if course else ():
-        if work.passes and "0" not in work.passes and len(sources.setdefault(work.problem_id, [])) < _MOST_SOLUTIONS:
-            sources[work.problem_id].append(work.source)
-    return sources
-
-
-def _donor(instance: Instance, others: Iterable[Instance]) -> Instance | None:
-    """The student who shares most of the history's problems, and then is nearest in ability."""
-
-    def problems(each: Instance) -> set[str]:
-        return {past.problem.id for past in each.history}
-
-    def ability(each: Instance) -> float:
-        return fmean([topic.pass_rate for topic in each.profile] or [0.5])
-
-    able = (
-        other
-        for other in others
-        if other is not instance
-        and (other.history or other.profile)
-        and instance.target.problem.id not in problems(other)
-    )
-    return max(
-        able,
-        key=lambda other: (len(problems(other) & problems(instance)), -abs(ability(other) - ability(instance))),
-        default=None,
-    )
+    return assemble(kind, "helm", chosen, rules, problems, list(works.values()), {HELM_INSTANCES: keys}, **header)

@@ -17,8 +17,8 @@ from misstep.predictors.agents.episode import Episode
 from misstep.predictors.agents.harnesses import Harness, Launch, gateway_environment
 from misstep.predictors.agents.mounts import Mounts
 from misstep.predictors.agents.rehearsal import output_of, rehearse, version_of
+from misstep.predictors.agents.stop_reasons import stop_reason
 from misstep.predictors.agents.transcript import as_transcript
-from misstep.predictors.agents.verdict import stop_reason
 from misstep.predictors.gateway.relay import Upstream
 from misstep.predictors.prices import CHARS_PER_TOKEN, Forecast
 from misstep.predictors.servers import Endpoint

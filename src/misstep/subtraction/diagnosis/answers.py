@@ -1,6 +1,5 @@
 """Reads a class's answers from a table, as teachers type them."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from misstep.core.errors import BadInput
 from misstep.core.tables import MissingColumn, Row, read_table
-from misstep.subtraction.classroom.columns import MAX_DIGITS
+from misstep.subtraction.diagnosis.cells import read_attempt
 from misstep.subtraction.diagnosis.records import Attempt
 
 MAX_PUPILS = 10_000
@@ -37,10 +36,7 @@ _ALSO_CALLED = {
     "answer": ["response", "wrote", *(f"{who}{tail}_answer" for who in _PEOPLE for tail in ("", "_s"))],
 }
 _ALIASES = {alias: name for name, aliases in _ALSO_CALLED.items() for alias in aliases}
-_NOTHING_WRITTEN = {"", "-", "?", "blank", "(blank)", "n/a", "na", "none", "skipped", "absent"}
 _SUMMARY_ROWS = {"total", "totals", "average", "mean"}
-_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-") | {"\u2019": "'"})
-_WHOLE_NUMBER = re.compile(r"(-?(?:[1-9]\d{0,2}(?:[,.']\d{3})+|\d+))(?:[.,]0{1,2})?")
 
 
 class _Who(NamedTuple):
@@ -77,7 +73,11 @@ def check_answers(pupils: Mapping[str, Iterable[tuple[int, int, int | None]]]) -
             if not (given := list(answers)) or not all(isinstance(each, Sized) and len(each) == 3 for each in given):
                 raise BadInput(f"{where}: give one or more answers, each as (a, b, answer).")
             for a, b, answer in given:
-                yield where, _Who(str(pupil), ""), _attempt(f"{a} - {b}", "" if answer is None else str(answer), where)
+                yield (
+                    where,
+                    _Who(str(pupil), ""),
+                    read_attempt(f"{a} - {b}", "" if answer is None else str(answer), where),
+                )
 
     return {who.name: theirs for who, theirs in _by_pupil(attempts()).items()}
 
@@ -116,7 +116,7 @@ def _attempts(path: Path) -> Iterator[tuple[str, _Who, Attempt]]:
         elif "answer" not in row:
             raise BadInput(f"{where} has no pupil. Put a name in it.")
         for problem, answer in _cells(row):
-            yield where, who, _attempt(problem, answer, where)
+            yield where, who, read_attempt(problem, answer, where)
 
 
 def _rows(path: Path) -> Iterator[tuple[int, Row]]:
@@ -158,44 +158,3 @@ def _cells(row: Row) -> list[tuple[str, str]]:
 
 def _tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def _plain(cell: str) -> str:
-    """Without spaces, and with ordinary digits and dashes. A gap in an answer closes up."""
-    return re.sub(r"[\s_\u200b]", "", unicodedata.normalize("NFKC", cell[:200]).translate(_DASHES)).lstrip("'")
-
-
-def _whole_number(text: str) -> int | None:
-    found = _WHOLE_NUMBER.fullmatch(text)
-    return int(re.sub("[,.']", "", found[1])) if found else None
-
-
-def _attempt(problem: str, answer: str, where: str) -> Attempt:
-    a, b = _problem(problem, where)
-    return Attempt(a=a, b=b, answer=_answer(answer, where))
-
-
-def _problem(cell: str, where: str) -> tuple[int, int]:
-    top, _, bottom = _plain(cell).rstrip("?").strip("=").partition("-")
-    a, b = _whole_number(top), _whole_number(bottom)
-    if a is None or b is None or b < 0:
-        raise BadInput(
-            f'{where}: "{cell[:40]}" is not a subtraction of whole numbers, such as 502 - 178. '
-            "If a spreadsheet turned it into a date or a result, type it again with = at the end."
-        )
-    if b > a:
-        raise BadInput(f"{where}: {a} - {b} goes below zero. Put the larger number first.")
-    if a >= 10**MAX_DIGITS:
-        raise BadInput(f"{where}: {a} is longer than the limit of {MAX_DIGITS} digits.")
-    return a, b
-
-
-def _answer(cell: str, where: str) -> int | None:
-    if (text := _plain(cell)).casefold() in _NOTHING_WRITTEN:
-        return None
-    if (answer := _whole_number(text)) is None or abs(answer) >= 10 ** (2 * MAX_DIGITS):
-        raise BadInput(
-            f'{where}: the answer "{cell[:40]}" is not a whole number of up to {2 * MAX_DIGITS} digits. '
-            "Type what the pupil wrote, or leave the cell empty."
-        )
-    return answer

@@ -19,8 +19,8 @@ class Evidence(NamedTuple):
     profile: tuple[TopicRecord, ...] = ()
 
 
-class Case(NamedTuple):
-    """One task to be. Where a correct solution is asked for, there is no `target`."""
+class ChosenTask(NamedTuple):
+    """Where a correct solution is asked for, there is no `target`."""
 
     id: str
     problem_id: str
@@ -32,7 +32,7 @@ class Case(NamedTuple):
 def assemble(
     kind: str,
     seed: str,
-    cases: Iterable[Case],
+    chosen: Iterable[ChosenTask],
     rules: CourseRules,
     problems: Mapping[str, Problem],
     works: Sequence[Work],
@@ -50,7 +50,7 @@ def assemble(
 
     problems = {id: without_addresses(problem) for id, problem in problems.items()}
     tasks, keys = [], []
-    for id, problem_id, target, own, swapped in sorted(cases, key=lambda case: case.id):
+    for id, problem_id, target, own, swapped in sorted(chosen, key=lambda task: task.id):
         tasks.append(
             Task(
                 id=id,
