@@ -86,7 +86,8 @@ class Suite:
         with new_folder(folder) as draft:
             for name, lines in self.lines.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                (draft / name).write_bytes(b"".join(line + b"\n" for line in lines))
+                with (draft / name).open("wb") as file:
+                    file.writelines(line + b"\n" for line in lines)
             (draft / HEADER).write_bytes(encode(self.header, indent=2))
         return replace(self, folder=folder)
 
@@ -103,5 +104,6 @@ def _fingerprint(kind: str, lines: Mapping[str, Sequence[bytes]]) -> str:
     """Hashes lines, not files, so that a checkout that changes line ends changes nothing."""
     total = hashlib.sha256(kind.encode())
     for name in sorted(lines):
-        total.update(b"\n".join([b"", name.encode(), *lines[name]]))
+        for line in name.encode(), *lines[name]:
+            total.update(b"\n" + line)
     return total.hexdigest()[:16]

@@ -10,7 +10,9 @@ from misstep.courses.records import Problem, PublicProblem
 _ADDRESS = re.compile(r"(?<![\w.+-])\w[\w.+-]{0,63}@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}")
 _RUN = re.compile(r"([^\W\d_]+|\d+)")
 # The letter of an escape or of a printf conversion is no part of the word after it.
-_RUN_IN_A_LITERAL = re.compile(r"\\.|%[-+ #\d.]*[hlLjzt]*[a-zA-Z]|" + _RUN.pattern)
+_ESCAPE = r"\\.|%[-+ #\d.]*[hlLjzt]*[a-zA-Z]"
+_RUN_IN_A_LITERAL = re.compile(f"{_ESCAPE}|{_RUN.pattern}")
+_RUN_AFTER_AN_ESCAPE = re.compile(f"(?:{_ESCAPE}){_RUN.pattern}?")
 _SOMEONE = "someone@example.org"
 _SHORTEST = 3
 _SHORTEST_IN_CODE = 5
@@ -54,8 +56,9 @@ class Pseudonyms:
         return "".join([*pieces, self._replaced(source[position:], _RUN, is_a_name_in_code, given)])
 
     def _may_name_someone(self, source: str) -> bool:
-        runs = (pattern.findall(source.lower()) for pattern in (_RUN, _RUN_IN_A_LITERAL))
-        return "@" in source or not all(map(self._telltales.isdisjoint, runs))
+        """Most sources name nobody, and this finds so many times sooner."""
+        words = " ".join({*source.lower().split(), *map(str.lower, _RUN_AFTER_AN_ESCAPE.findall(source))})
+        return "@" in source or not self._telltales.isdisjoint(_RUN.findall(words))
 
     def _replaced(self, text: str, runs: re.Pattern[str], may_replace: Callable[[str], bool], given: str) -> str:
         """An address is left if it is in the `given` text."""

@@ -49,33 +49,33 @@ def assemble(
         return len(wanted & classmates.items[typical.id]) / len(wanted) if typical else 0.0
 
     problems = {id: without_addresses(problem) for id, problem in problems.items()}
-    tasks, keys = [], []
-    for id, problem_id, target, own, swapped in sorted(chosen, key=lambda task: task.id):
-        tasks.append(
-            Task(
-                id=id,
-                kind=kind,
-                language=rules.language,
-                flags=rules.compile_flags + rules.link_flags,
-                compare=rules.compare,
-                profile=own.profile,
-                history=tuple(past.shown(problems[past.problem_id]) for past in own.history),
-                problem=problems[problem_id].public(),
-            )
+
+    def public(task: ChosenTask) -> Task:
+        return Task(
+            id=task.id,
+            kind=kind,
+            language=rules.language,
+            flags=rules.compile_flags + rules.link_flags,
+            compare=rules.compare,
+            profile=task.own.profile,
+            history=tuple(past.shown(problems[past.problem_id]) for past in task.own.history),
+            problem=problems[task.problem_id].public(),
         )
-        keys.append(
-            Key(
-                id=id,
-                problem_id=problem_id,
-                student=opaque_id(seed, "student", target.student_id) if target else id,
-                submission_id=target.id if target else None,
-                history_ids=tuple(past.id for past in own.history),
-                swapped_history_ids=tuple(past.id for past in swapped.history),
-                swapped_profile=swapped.profile,
-                floor=floor(target) if target else None,
-            )
+
+    def key(task: ChosenTask) -> Key:
+        return Key(
+            id=task.id,
+            problem_id=task.problem_id,
+            student=opaque_id(seed, "student", task.target.student_id) if task.target else task.id,
+            submission_id=task.target.id if task.target else None,
+            history_ids=tuple(past.id for past in task.own.history),
+            swapped_history_ids=tuple(past.id for past in task.swapped.history),
+            swapped_profile=task.swapped.profile,
+            floor=floor(task.target) if task.target else None,
         )
-    used = {work.problem_id for work in works} | {key.problem_id for key in keys}
+
+    chosen = sorted(chosen, key=lambda task: task.id)
+    used = {work.problem_id for work in works} | {task.problem_id for task in chosen}
     extract: dict[str, Sequence[Record]] = {
         EXTRACT_RULES: [rules],
         EXTRACT_PROBLEMS: [problems[id] for id in sorted(used)],
@@ -84,10 +84,10 @@ def assemble(
     }
     described = SuiteHeader(
         kind=kind,
-        size=len(tasks),
-        students=len({key.student for key in keys if key.submission_id}),
+        size=len(chosen),
+        students=len({task.target.student_id for task in chosen if task.target}),
         about=rules.label,
         public_data=rules.is_public,
         **header,
     )
-    return Suite.assemble(described, seed, tasks, keys, extract)
+    return Suite.assemble(described, seed, map(public, chosen), map(key, chosen), extract)

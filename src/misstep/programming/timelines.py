@@ -27,12 +27,10 @@ class Attempt:
     moment: int
     row: int
     recorded: str | None
+    passes: str
+    """By the course's record where there is one, or else by the `judgement`. Empty if unknown."""
     judgement: Judgement | None = None
-
-    @property
-    def passes(self) -> str:
-        """By the course's record where there is one. Empty if unknown."""
-        return self.recorded or (self.judgement.passes if self.judgement else "")
+    work: Work | None = None
 
     @property
     def place(self) -> tuple[int, int, str]:
@@ -63,11 +61,11 @@ class Coursework:
         if known is None or (check_stability and known.compiles_and_fails and not known.stable):
             problem, source = self.problems[attempt.problem_id], self.source(attempt)
             known = self.judge.judge(problem, source, check_stability=check_stability)
-            attempt.judgement = known
+            attempt.judgement, attempt.passes = known, attempt.recorded or known.passes
         return known
 
     def as_work(self, attempt: Attempt) -> Work:
-        return Work(
+        attempt.work = attempt.work or Work(
             id=attempt.id,
             student_id=attempt.student_id,
             problem_id=attempt.problem_id,
@@ -75,6 +73,7 @@ class Coursework:
             source=self.source(attempt),
             outcomes=stable_outcomes(self.judged(attempt, check_stability=True)),
         )
+        return attempt.work
 
 
 class Timeline:
@@ -164,6 +163,7 @@ def _in_order(student: str, coursework: Coursework) -> list[Attempt]:
     def as_attempt(row: int, submission: Submission) -> Attempt:
         problem = coursework.problems[submission.problem_id]
         recorded = submission.passes and submission.passes[: len(problem.tests)]
-        return Attempt(submission.id, student, problem.id, moments[getattr(submission, clock)], row, recorded)
+        moment = moments[getattr(submission, clock)]
+        return Attempt(submission.id, student, problem.id, moment, row, recorded, recorded or "")
 
     return in_time(as_attempt(row, submission) for row, submission in work.items())
