@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from misstep.core.errors import Unfinished
+from misstep.predictors.agents.predictor import require_sandbox
 from misstep.sandbox.sandbox import require_confinement
 
 from support.cli import misstep
@@ -46,6 +47,14 @@ def can_judge():
         pytest.skip("needs g++ and gcc")
     try:
         require_confinement()
+    except Unfinished as reason:
+        pytest.skip(str(reason))
+
+
+@pytest.fixture(scope="session")
+def can_isolate():
+    try:
+        require_sandbox()
     except Unfinished as reason:
         pytest.skip(str(reason))
 

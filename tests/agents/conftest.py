@@ -1,15 +1,6 @@
 import pytest
 
-from misstep import Unfinished, make_suite
-from misstep.predictors.agents.predictor import require_sandbox
-
-
-@pytest.fixture(scope="session")
-def can_isolate():
-    try:
-        require_sandbox()
-    except Unfinished as reason:
-        pytest.skip(str(reason))
+from misstep import make_suite
 
 
 @pytest.fixture(scope="session")

@@ -3,14 +3,19 @@
 import json
 import random
 import resource
+import shlex
 import shutil
 import signal
 import subprocess
+import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
+
+import misstep as api
 
 from support.cli import means, misstep, read_lines, report, saved, start, wait_until
 from support.server import Say
@@ -79,6 +84,52 @@ def test_a_run_that_is_stopped_again_and_again_pays_once_for_each_reply(server):
     assert len(saved("replies")) == len({reply["task"] for reply in saved("replies")}) == 150
     misstep(*command[:-1], 30, "--out", "undisturbed")
     assert report()[0]["metrics"] == report("undisturbed")[0]["metrics"]
+
+
+@pytest.mark.parametrize("model", ["openai:gpt-4o", "openai-responses:gpt-4o", "anthropic:claude-sonnet-5"])
+def test_a_task_that_is_killed_between_probes_goes_on_from_its_last_call(server, model):
+    def script(request):
+        if len(server.requests) == 3:
+            killed.wait(60)
+        asked = len(request.tool_results)
+        return Say(probes=[{"a": 502 + asked, "b": 178}]) if asked < 3 else Say(str(request.probe_results))
+
+    killed, server.script = threading.Event(), script
+    api.make_suite("subtraction-classroom", "suite", tasks=1)
+    command = ["run", "suite", "-p", model, "--base-url", server.url, "--probes", 3]
+    running = start(*command)
+    wait_until(lambda: len(server.requests) == 3)
+    running.kill()
+    running.communicate()
+    killed.set()
+    misstep(*command)
+    assert [len(request.tool_results) for request in server.requests] == [0, 1, 2, 2, 3]
+    assert server.requests[2].body == server.requests[3].body
+    assert not list(Path("runs").glob("*/turns.jsonl"))
+    misstep(*command, "--out", "undisturbed")
+    [resumed], [undisturbed] = saved("replies"), saved("replies", "undisturbed")
+    assert all(resumed[name] == undisturbed[name] for name in ("reply", "probes", "cost", "input_tokens"))
+
+
+def test_a_conversation_that_the_server_rejects_is_not_sent_again(server):
+    api.make_suite("subtraction-easy", "suite", tasks=1)
+    says = [Say(probes=[{"a": 502, "b": 178}]), Say("no such item", status=400), Say("Done.")]
+    server.script = lambda request: says.pop(0)
+    for status in 1, 0:
+        misstep("run", "suite", "-p", "openai:model", "--base-url", server.url, "--probes", 1, status=status)
+    assert [len(request.tool_results) for request in server.requests] == [0, 1, 0]
+
+
+def test_a_disk_that_fills_costs_no_call_twice(can_isolate, server):
+    api.make_suite("subtraction-easy", "suite", tasks=30)
+    server.script = lambda request: Say("x" * 200_000)
+    Path("disk").mkdir()
+    run = f"{shlex.quote(sys.executable)} -m misstep run suite -p openai:gpt-4o --base-url {server.url} --out disk"
+    script = f"head -c 12M /dev/zero > disk/other; {run} 2> said; rm disk/other; {run} && cp -r disk runs"
+    small_disk = ["bwrap", "--dev-bind", "/", "/", "--size", str(32 << 20), "--tmpfs", Path("disk").resolve()]
+    subprocess.run([*small_disk, "sh", "-c", script], check=True)
+    assert "is full. Free some space" in Path("said").read_text()
+    assert len(server.requests) == len(saved("replies")) == report()[0]["done"] == 30
 
 
 def test_with_no_room_a_build_says_so_and_leaves_nothing():

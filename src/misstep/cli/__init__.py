@@ -24,7 +24,7 @@ from misstep.cli import (
     suite,
     worksheet,
 )
-from misstep.core.errors import MisstepError
+from misstep.core.errors import WRONG_PLACE, MisstepError
 from misstep.core.text import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -79,4 +79,4 @@ def main() -> None:
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         print(printable(f"error: {where}{error.strerror or error}."), file=sys.stderr)
-        sys.exit(2 if isinstance(error, NotADirectoryError | FileExistsError | PermissionError) else 1)
+        sys.exit(2 if isinstance(error, WRONG_PLACE) else 1)

@@ -3,6 +3,9 @@
 import shlex
 import sys
 
+WRONG_PLACE = NotADirectoryError, FileExistsError, PermissionError
+"""The system's errors that another path would mend."""
+
 
 class MisstepError(Exception):
     """Base of every error that Misstep raises on purpose."""

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol
 
 from misstep.core.records import Answer, Identified, JsonObject
 from misstep.core.spending import Meter
+from misstep.core.turns import Turns
 
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 
@@ -43,6 +44,7 @@ class Brief:
     write_prompt: Callable[[], str] = field(repr=False)
     oracle: Oracle | None = None
     answer_file: AnswerFile = field(default_factory=AnswerFile)
+    turns: Turns = field(default_factory=Turns, repr=False, compare=False)
 
     @property
     def prompt(self) -> str:

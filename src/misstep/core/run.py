@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from misstep.core.errors import BadInput, Unfinished
-from misstep.core.journal import append_to, read_journal
+from misstep.core.journal import SpareRoom, append_to, read_journal
 from misstep.core.predictor import Predictor
 from misstep.core.reading import read_record
 from misstep.core.records import FORMAT, Bounds, Format, JsonObject, Metric, Record, Reply, SavedGrade, View, digest
@@ -58,6 +58,7 @@ class RunHeader(Record):
 class RunWriter:
     save_reply: Callable[[Record], None]
     save_grade: Callable[[Record], None]
+    spare: SpareRoom
 
 
 @dataclass(frozen=True)
@@ -111,10 +112,11 @@ class Run:
                 (self.folder / _GRADES).unlink(missing_ok=True)
                 write_lines(self.folder / HEADER, [encode(self.header, indent=2)])
             with (
-                append_to(self.folder / _REPLIES, durable=durable) as save_reply,
-                append_to(self.folder / _GRADES, durable=False) as save_grade,
+                SpareRoom() as spare,
+                append_to(self.folder / _REPLIES, spare, durable=durable) as save_reply,
+                append_to(self.folder / _GRADES, spare, durable=False) as save_grade,
             ):
-                yield RunWriter(save_reply, save_grade)
+                yield RunWriter(save_reply, save_grade, spare)
 
     def amend_replies(self, amend: Callable[[Reply], Reply]) -> None:
         if any(amend(reply) != reply for reply in self.replies()):

@@ -5,16 +5,17 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from queue import SimpleQueue
 
-from misstep.core.errors import TaskFailed, TaskTooLarge, Unfinished
+from misstep.core.errors import WRONG_PLACE, TaskFailed, TaskTooLarge, Unfinished
 from misstep.core.predictor import Predict, Predictor
 from misstep.core.progress import Progress
 from misstep.core.records import Reply, SavedGrade
 from misstep.core.run import Run, RunWriter
 from misstep.core.spending import Budget, Meter, metering
 from misstep.core.track import Grader, Track
+from misstep.core.turns import Turns, keeping_turns
 
 FAILURES_IN_A_ROW = 10
 
@@ -24,6 +25,15 @@ def finish(run: Run, track: Track, predictor: Predictor, budget: Budget | None) 
     wanted = [(task, repeat) for repeat in range(run.header.repeats) for task in track.students()]
     if run.has_current_grades() and {(g.task, g.repeat) for g in run.grades()}.issuperset(wanted):
         return
+    try:
+        _take_up(run, track, predictor, budget or Budget(), wanted)
+    except OSError as error:
+        if isinstance(error, WRONG_PLACE):
+            raise
+        raise Unfinished(f"{error.filename or run.folder}: {error.strerror or error}.") from error
+
+
+def _take_up(run: Run, track: Track, predictor: Predictor, budget: Budget, wanted: list[tuple[str, int]]) -> None:
     with ExitStack() as stack:
         # A machine that cannot grade must say so before anything is paid for.
         grading_context = stack.enter_context(ExitStack())
@@ -34,20 +44,22 @@ def finish(run: Run, track: Track, predictor: Predictor, budget: Budget | None) 
         progress = stack.enter_context(
             Progress(f"{predictor.name} on {run.header.suite.kind}", len(wanted), track.machine, len(graded))
         )
-        meter = stack.enter_context(metering(run.folder, budget or Budget(), progress))
+        meter = stack.enter_context(metering(run.folder, budget, progress, writer.spare))
         for reply in replies.values():
             meter.learn(reply.cost)
+        unasked = deque(item for item in wanted if item not in replies)
+        turns_of = stack.enter_context(keeping_turns(run.folder, set(unasked), writer.spare))
         asking = stack.enter_context(ThreadPoolExecutor(predictor.concurrency))
         grading = stack.enter_context(ThreadPoolExecutor(grader.jobs))
         # On Ctrl-C these unwind first, so that the pools have nothing long to wait for.
         stack.callback(grading_context.close)
         stack.callback(grading.shutdown, wait=False, cancel_futures=True)
-        unasked = deque(item for item in wanted if item not in replies)
         if unasked and predictor.costly:
+            writer.spare.hold(run.folder)
             # Once, before every thread compiles the same template for itself.
             track.brief(unasked[0][0], run.header.view).write_prompt()
         predict = stack.enter_context(predictor.start(meter)) if unasked else None
-        work = _Work(run, track, predictor, writer, grader, progress, meter, asking, grading)
+        work = _Work(run, track, predictor, writer, turns_of, grader, progress, meter, asking, grading)
         work.carry_out(predict, unasked, [reply for item, reply in replies.items() if item not in graded])
 
 
@@ -62,6 +74,7 @@ class _Work:
     track: Track
     predictor: Predictor
     writer: RunWriter
+    turns_of: Callable[[str, int], Turns]
     grader: Grader
     progress: Progress
     meter: Meter
@@ -90,8 +103,8 @@ class _Work:
             try:
                 while unasked and not fatal and self._has_room(len(questions)):
                     start(self.asking, self._ask, predict, *unasked.popleft())
-            except Unfinished as out_of_money:
-                fatal = out_of_money
+            except Unfinished as out_of_money_or_room:
+                fatal = out_of_money_or_room
                 continue
             future = ended.get()
             under_way -= 1
@@ -108,16 +121,16 @@ class _Work:
                 start(self.grading, self._grade, new)
             else:
                 self.progress.advance()
-        if isinstance(fatal, OSError):
-            raise Unfinished(f"{self.run.folder}: {fatal.strerror or fatal}.") from fatal
         if cause := fatal or skipped:
             raise cause
 
     def _has_room(self, asking: int) -> bool:
+        if self.writer.spare.is_given_up:
+            raise Unfinished(f"the disk that holds {self.run.folder.parent} is full. Free some space.")
         return asking < self.predictor.concurrency and self.meter.admits_task(asking)
 
     def _ask(self, predict: Predict, task_id: str, repeat: int) -> Reply:
-        brief = self.track.brief(task_id, self.run.header.view)
+        brief = replace(self.track.brief(task_id, self.run.header.view), turns=self.turns_of(task_id, repeat))
         started = time.monotonic()
         answer = predict(brief)
         reply = Reply(

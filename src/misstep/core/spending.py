@@ -1,14 +1,13 @@
 """What model calls cost, and the limit that a command may spend."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from math import fsum
 from pathlib import Path
 
 from misstep.core.errors import Unfinished
-from misstep.core.journal import append_to, read_journal
+from misstep.core.journal import SpareRoom, append_on_demand, read_journal
 from misstep.core.progress import Progress
 from misstep.core.records import Record
 from misstep.core.text import dollars
@@ -95,10 +94,8 @@ class Meter:
 
 
 @contextmanager
-def metering(run_folder: Path, budget: Budget, progress: Progress) -> Iterator[Meter]:
+def metering(run_folder: Path, budget: Budget, progress: Progress, spare: SpareRoom) -> Iterator[Meter]:
     for call in read_charges(run_folder):
         progress.spend(call.cost)
-    with ExitStack() as stack:
-        # Opened at the first charge, so that a run with none has no such file.
-        journal = cache(lambda: stack.enter_context(append_to(run_folder / _CHARGES, durable=False)))
-        yield Meter(budget, progress, lambda call: journal()(call))
+    with append_on_demand(run_folder / _CHARGES, spare) as save:
+        yield Meter(budget, progress, save)

@@ -12,14 +12,14 @@ from misstep.judge.examination import Examination
 from misstep.judge.recipes import Recipes
 from misstep.judge.toolchain import find_toolchain
 from misstep.judge.workbench import Workbench
-from misstep.sandbox.sandbox import Sandbox, require_sandbox
+from misstep.sandbox.sandbox import Sandbox, require_support
 
 
 class LocalJudge:
     """Thread-safe. `plain` takes no shortcut, and is what every shortcut is tested against."""
 
     def __init__(self, rules: CourseRules, jobs: int, *, confined: bool, plain: bool = False) -> None:
-        require_sandbox(confined=confined)
+        require_support(confined=confined)
         self.jobs = jobs
         self._rules = rules
         self._toolchain = find_toolchain(rules.language)

@@ -23,6 +23,7 @@ from misstep.core.errors import ProbeRefused, Unfinished
 from misstep.core.predictor import Brief, Oracle
 from misstep.core.records import Answer, JsonObject
 from misstep.core.spending import Meter, Usage, total
+from misstep.core.turns import Turns
 from misstep.predictors.chat import ChatPredictor, most_turns
 from misstep.predictors.failures import CallFailed, Trouble
 from misstep.predictors.retries import Retrier
@@ -51,26 +52,45 @@ class Conversations:
         messages: list[ModelMessage] = [ModelRequest.user_text_prompt(prompt)]
         tools = [_as_tool(oracle)] if oracle else []
         calls: list[Usage] = []
-        for turns_left in reversed(range(most_turns(brief))):
-            try:
-                response = await self._retrier.call(partial(self._request, messages, tools, calls, not turns_left))
-            except CallFailed as failure:
-                if failure.trouble is not Trouble.CONTENT_REFUSED:
-                    # The cause is dropped because it can quote the key.
-                    raise failure.explain(self._endpoint) from None
-                response = ModelResponse([], finish_reason="content_filter")
+        earlier, last = _paid_before(brief.turns), most_turns(brief) - 1
+        for number in range(last + 1):
+            if number < len(earlier):
+                response, paid = earlier[number]
+            else:
+                response, paid = await self._next_response(brief, messages, tools, must_answer=number == last)
+            calls.append(paid)
             messages.append(response)
-            if not (oracle and turns_left and response.tool_calls):
+            if not (oracle and number < last and response.tool_calls):
                 break
+            if number >= len(earlier):
+                brief.turns.save(number, {"response": self._as_saved([response]), "usage": paid.model_dump()})
             messages.append(ModelRequest([_call(oracle, call, server) for call in response.tool_calls]))
-        transcript = ModelMessagesTypeAdapter.dump_python(messages[1:], mode="json", exclude_none=True)
         return Answer(
             **vars(total(calls)),
             reply=server.redact(response.text or ""),
             prompt=prompt,
             stop_reason=response.finish_reason,
-            transcript=json.loads(server.redact(json.dumps(transcript))),
+            transcript=self._as_saved(messages[1:]),
         )
+
+    async def _next_response(
+        self, brief: Brief, messages: Sequence[ModelMessage], tools: list[ToolDefinition], *, must_answer: bool
+    ) -> tuple[ModelResponse, Usage]:
+        calls: list[Usage] = []
+        try:
+            response = await self._retrier.call(partial(self._request, messages, tools, calls, must_answer))
+        except CallFailed as failure:
+            if failure.trouble in (Trouble.REJECTED, Trouble.TOO_LARGE) and len(messages) > 1:
+                brief.turns.save(0, None)  # The same turns would be refused again, so the task starts afresh.
+            if failure.trouble is not Trouble.CONTENT_REFUSED:
+                # The cause is dropped because it can quote the key.
+                raise failure.explain(self._endpoint) from None
+            response = ModelResponse([], finish_reason="content_filter")
+        return response, total(calls)
+
+    def _as_saved(self, messages: list[ModelMessage]) -> list[JsonObject]:
+        fields = ModelMessagesTypeAdapter.dump_python(messages, mode="json", exclude_none=True)
+        return cast(list[JsonObject], json.loads(self._endpoint.server.redact(json.dumps(fields))))
 
     async def _request(
         self, messages: Sequence[ModelMessage], tools: list[ToolDefinition], calls: list[Usage], must_answer: bool
@@ -99,6 +119,15 @@ class Conversations:
         if response.finish_reason == "error" or not has_ended:
             raise CallFailed(Trouble.DROPPED, "the reply stopped before its end")
         return response
+
+
+def _paid_before(turns: Turns) -> list[tuple[ModelResponse, Usage]]:
+    """The oracle answers the same probes alike, so the responses alone restore a conversation."""
+    try:
+        responses = ModelMessagesTypeAdapter.validate_python([turn["response"][0] for turn in turns.earlier])
+    except ValueError:  # Another version of pydantic-ai saved them.
+        return []
+    return list(zip(cast(list[ModelResponse], responses), (Usage(**t["usage"]) for t in turns.earlier), strict=True))
 
 
 def _as_failure(error: Exception) -> CallFailed:

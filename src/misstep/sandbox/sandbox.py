@@ -40,7 +40,7 @@ def require_confinement() -> int:
         ) from None
 
 
-def require_sandbox(*, confined: bool) -> None:
+def require_support(*, confined: bool) -> None:
     if confined:
         require_confinement()
     else:
@@ -57,7 +57,7 @@ class Sandbox:
     """The launcher removes `scratch` when it ends, as it does if this process is killed."""
 
     def __init__(self, *, confined: bool) -> None:
-        require_sandbox(confined=confined)
+        require_support(confined=confined)
         self.scratch = Path(tempfile.mkdtemp(prefix="misstep-")).resolve()
         packages = Path(__file__).parents[2]
         self._launcher = subprocess.Popen(
