@@ -1,6 +1,5 @@
 """Made-up files of any size, in each format that a command reads. All go into the current folder."""
 
-import json
 import random
 import sys
 from datetime import datetime, timedelta
@@ -9,7 +8,7 @@ from pathlib import Path
 import misstep
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support import codeinsight, courses
+from support import codeinsight, courses, other_tools
 
 PROBLEMS = 20
 MISTAKES = courses.no_newline, courses.wrong_on_three, courses.crashes_on_one
@@ -43,14 +42,9 @@ def write_tables(students: int) -> None:
 
 
 def write_c_pack(students: int) -> None:
-    files = {"IPAs_description/Lab02.md": "# Lab 2 - Sums\n" + "".join(f"## Ex{n:02} - Add\n" for n in range(1, 21))}
-    for n in range(1, PROBLEMS + 1):
-        files |= {f"tests/lab02/ex{n:02}/ex{n:02}_0.{end}": "1" for end in ("in", "out")}
-    for n, (student, problem, _, source) in enumerate(coursework(students)):
-        files[f"all_submissions/year-1/lab02/ex{problem:02}/stu_{student[2:]}/sub_{n}/answer.c"] = source
-    for name, text in files.items():
-        Path("c-pack", name).parent.mkdir(parents=True, exist_ok=True)
-        Path("c-pack", name).write_text(text)
+    rows = enumerate(coursework(students))
+    work = [courses.submission(student[2:], n, problem, source) for n, (student, problem, _, source) in rows]
+    courses.write_c_pack("c-pack", [courses.problem(n + 1) for n in range(PROBLEMS)], work)
 
 
 def write_codeinsight(students: int) -> None:
@@ -59,30 +53,6 @@ def write_codeinsight(students: int) -> None:
         for student, problem, time, source in coursework(students)
     ]
     codeinsight.write_csv("codeinsight/Scenario1_2_data.csv", rows)
-
-
-def write_helm_run(instances: int) -> None:
-    def state(student: int) -> dict:
-        code = f"int f(int n) {{ return n + {student % 5}; }}"
-        test = {"input": 'printf("%d", f(0));', "output": "1"}
-        extra = {"question_template": codeinsight.TEMPLATE, "test_cases": [test], "student_correctness_pattern": [0]}
-        return {
-            "instance": {"id": f"{student}_1", "references": [{"output": {"text": code}}], "extra_data": extra},
-            "request": {"prompt": HELPERS},
-            "result": {"completions": [{"text": code}]},
-        }
-
-    Path("helm").mkdir()
-    Path("helm/run_spec.json").write_text(json.dumps({"name": "codeinsights_student_mistake"}))
-    saved = {"adapter_spec": {"model": "model"}, "request_states": list(map(state, range(instances)))}
-    Path("helm/scenario_state.json").write_text(json.dumps(saved))
-
-
-def write_behavior_probe(suite: Path) -> None:
-    for folder, name in ("public", "tasks.jsonl"), ("private", "keys.jsonl"):
-        Path("behavior-probe", folder).mkdir(parents=True)
-        for line in (suite / name).read_text().splitlines():
-            Path("behavior-probe", folder, f"{json.loads(line)['id']}.json").write_text(line)
 
 
 def write_class(pupils: int) -> None:
@@ -102,6 +72,8 @@ if __name__ == "__main__":
     scale = int(sys.argv[1])
     for write in write_tables, write_c_pack, write_codeinsight:
         write(150 * scale)
-    write_helm_run(50 * scale)
-    write_behavior_probe(misstep.make_suite("subtraction-hard", "original", tasks=100 * scale).folder)
+    other_tools.write_helm_run("helm", 50 * scale)
+    other_tools.write_behavior_probe(
+        "behavior-probe", misstep.make_suite("subtraction-hard", "original", tasks=100 * scale).folder
+    )
     write_class(30 * scale)

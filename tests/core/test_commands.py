@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import misstep, refusal
-
-README = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+from support.manual import PAGES, ROOT
 
 
 @pytest.mark.parametrize(
@@ -46,10 +45,13 @@ def test_bad_input_gets_one_line_and_writes_nothing(command, message):
 @pytest.mark.usefixtures("can_judge")
 def test_the_demo_prints_what_the_readme_shows():
     printed = misstep("demo").stdout
-    shown = re.search(r"```text\n(.*?)```", README, re.S)[1]
+    shown = re.search(r"```text\n(.*?)```", PAGES[ROOT / "README.md"], re.S)[1]
     without_fingerprints = re.compile(r"suite [0-9a-f]{8}")
     for table in shown.split("\n\n"):
         assert without_fingerprints.sub("", table.strip()) in without_fingerprints.sub("", printed)
+    command, shown = re.search(r"```text\n\$ misstep (.*?)\n(.*?)```", PAGES[ROOT / "docs/reports.md"], re.S).groups()
+    compared = misstep(*(next(Path().glob(word), word) for word in command.split())).stdout
+    assert compared == shown
     assert misstep("demo").stdout == printed == misstep("report", "misstep-demo/runs").stdout
 
 

@@ -1,26 +1,58 @@
-"""Misstep works from a wheel, far from the checkout, with no extras."""
+"""Misstep works when it is installed far from the checkout, with no extras."""
 
+import os
+import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from support.manual import ROOT
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+
+NOBODY = 65534
 
 
-@pytest.mark.slow
-@pytest.mark.timeout(600)
-def test_the_demo_runs_from_a_wheel_and_a_missing_extra_names_its_command(can_judge):
-    def call(*command, status=0):
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        assert done.returncode == status, done.stderr
-        return done
+def call(*command, status=0, **options):
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert done.returncode == status, done.stderr
+    return done
 
+
+def install(source, python=sys.executable):
+    call(python, "-m", "venv", "--without-pip", "clean")
+    call(sys.executable, "-m", "pip", "--python", "clean", "install", "--no-compile", source)
+
+
+def test_the_demo_runs_from_a_wheel_and_a_missing_extra_names_a_command_that_works(can_judge):
     call(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
-    call(sys.executable, "-m", "venv", "--without-pip", "clean")
-    call(sys.executable, "-m", "pip", "--python", "clean", "install", "--no-compile", *Path().glob("*.whl"))
+    install(*Path().glob("*.whl"))
     assert "student-mistake" in call("clean/bin/misstep", "demo").stdout
     call("clean/bin/misstep", "worksheet", "--html", "sheet.html")
     said = call("clean/bin/misstep", "judge", "misstep-demo/course", "--out", "x", "--cluster", "unused", status=2)
-    assert 'pip install ".[cluster]"' in said.stderr
+    python, _, _, *advice = shlex.split(said.stderr.partition("Install it: ")[2])
+    assert "distributed-" in call(sys.executable, "-m", "pip", "--python", python, *advice, "--dry-run").stdout
+
+
+def test_the_demo_runs_from_a_git_url_as_an_ordinary_user(can_judge):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+    repository = Path("misstep.git").resolve()
+    git = "git", "--git-dir", repository, "--work-tree", ROOT, "-c", "user.name=test", "-c", "user.email=test@localhost"
+    call("git", "init", "--bare", repository)
+    call(*git, "add", "src", "pyproject.toml", "README.md", "LICENSE", cwd=ROOT)
+    call(*git, "commit", "--no-gpg-sign", "-m", "The working tree")
+    # Root's own Python and pytest's folders may be out of an ordinary user's reach.
+    python, user = ("/usr/bin/python3", NOBODY) if os.geteuid() == 0 else (sys.executable, None)
+    with tempfile.TemporaryDirectory() as home, chdir(home):
+        Path(home).chmod(0o777)
+        install(f"git+{repository.as_uri()}", python)
+        plain = {"HOME": home, "PATH": os.defpath}
+        printed = call("clean/bin/misstep", "demo", env=plain, user=user, group=user).stdout
+        assert "student-mistake" in printed
+        assert Path("misstep-demo/leaderboard.html").stat().st_uid != 0

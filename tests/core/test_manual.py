@@ -1,24 +1,14 @@
-"""The manual's examples work, and its links lead somewhere."""
+"""The manual's commands exist, and its links lead somewhere. test_examples.py runs the commands."""
 
-import os
 import re
 import shlex
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import typer
 
 from misstep.cli import app
 
-ROOT = Path(__file__).parents[2]
-PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-BLOCK = re.compile(r"(?:<!-- (run|file: \S+) -->\n)?^```(\w*)\n(.*?)^```", re.S | re.M)
-
-
-def by_name(pages):
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+from support.manual import BLOCK, PAGES
 
 
 def test_every_command_is_one_that_the_command_line_takes():
@@ -32,21 +22,7 @@ def test_every_command_is_one_that_the_command_line_takes():
         command.make_context("misstep", words)
 
 
-@by_name([page for page, text in PAGES.items() if "<!-- run -->\n" in text])
-@pytest.mark.slow
-def test_the_examples_run(can_judge, page):
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for mark, tag, code in BLOCK.findall(PAGES[page]):
-        if mark.startswith("file"):
-            Path(mark.partition(" ")[2]).write_text(code, encoding="utf-8")
-        elif mark:
-            command = [sys.executable, "-c", code] if tag == "python" else ["sh", "-ec", code]
-            done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-            assert done.returncode == 0, done.stderr
-            assert "error accuracy" in done.stdout
-
-
-@by_name(PAGES)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", PAGES[page])):
         path = (page.parent / target).resolve() if target else page

@@ -1,9 +1,5 @@
 import shutil
 import tarfile
-import threading
-from contextlib import contextmanager
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import openpyxl
@@ -18,6 +14,7 @@ from misstep.courses.course import Course
 
 from support.cli import misstep, read_lines, refusal
 from support.codeinsight import row, unittests, write_csv, write_sample
+from support.other_tools import serving
 
 CODE = 'int f(int n) {\n    return n; // "một", hai; ba\n}'
 ROWS = [
@@ -25,16 +22,6 @@ ROWS = [
     row(0, 1, "25/9/23, 08:00:00", CODE, "0000110000"),
     row(7, 1, "1/11/23, 00:00:01", CODE + " ", "0111111111"),
 ]
-
-
-@contextmanager
-def serving(folder):
-    with HTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=str(Path(folder).resolve()))
-    ) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def contents(folder):

@@ -58,6 +58,22 @@ def write_course(folder, problems, submissions, **rules):
     return folder
 
 
+def write_c_pack(folder, problems, submissions):
+    """In C-Pack-IPAs' own layout. A student's id must be a number."""
+    headings = "".join(f"## Ex{each['id'][1:]} - {each['name']}\n{each['statement']}\n" for each in problems)
+    files = {"IPAs_description/Lab02.md": f"# Lab 2 - Sums\n{headings}"}
+    for each in problems:
+        for test in each["tests"]:
+            name = f"tests/lab02/ex{each['id'][1:]}/ex{each['id'][1:]}_{test['id']}"
+            files |= {f"{name}.in": test["stdin"], f"{name}.out": test["expected_output"]}
+    for work in submissions:
+        place = f"ex{work['problem_id'][1:]}/stu_{work['student_id']}/sub_{work['order']}"
+        files[f"all_submissions/year-1/lab02/{place}/answer.c"] = work["source"]
+    for name, text in files.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_text(text)
+
+
 def small_submissions():
     """Six targets: ann's p4, p5 and p6, bob's p4 and p5, and cat's p5."""
     work = {
