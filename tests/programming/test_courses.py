@@ -70,6 +70,8 @@ def test_a_bad_record_is_named(problems, work, message):
         ("course.toml", b'format = 2\nlanguage = "c"', "Upgrade Misstep"),
         ("course.toml", b'Format = "2"', "Upgrade Misstep"),
         ("problems.jsonl", b'[\n{"id": "a"}\n]', "one whole JSON object on each line"),
+        ("course.toml", b"format = " + b"9" * 5000, "not valid TOML"),
+        ("course.toml", b'language = "c"\ncompile_flags = "-O\\u0000"', "NUL"),
         ("course.toml", b'language = "java"', "language"),
         ("course.toml", 'language = "c"'.encode("utf-16"), "not UTF-8"),
         ("problems.jsonl", '{"id": "é"}'.encode("cp1252"), "line 1: not UTF-8"),

@@ -157,6 +157,11 @@ def test_times_that_need_no_order(cell):
     assert read_time(cell, day_first=True) == read_time(cell, day_first=False) == datetime(2023, 10, 6, 19, 30)
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_name_of_a_zone_is_read_alike_on_every_machine():
+    assert read_time("6 Oct 2023 19:30 CEST", day_first=True) == datetime(2023, 10, 6, 19, 30)
+
+
 @given(
     st.datetimes(datetime(2001, 1, 1), datetime(2050, 1, 1)).map(lambda time: time.replace(second=0, microsecond=0)),
     st.sampled_from(["%d/%m/%Y", "%m/%d/%y", "%d.%m.%y", "%A, %d %B %Y,", "%b %d, %Y at", "%Y/%m/%d", "%d-%b-%y"]),

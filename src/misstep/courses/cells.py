@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from unicodedata import normalize
 
 _NUMBER = re.compile(r"\d{1,400}(?:\.0{0,2})?|[1-9](?:\.(\d{0,400}))?[eE]\+?(\d{1,3})")
@@ -110,7 +110,9 @@ def _read_spelt_time(text: str, day_first: bool) -> datetime | None:
 
     written = _DAY_AND_MONTH.match(text)
     defaults = datetime(1996, 1, 1), datetime(2000, 3, 2)
-    one, other = (parse(text, dayfirst=day_first and bool(written), default=default) for default in defaults)
+    # Only a zone's offset counts: by default a name such as CET would mean something only on some machines.
+    read = partial(parse, text, dayfirst=day_first and bool(written), tzinfos=lambda name, offset: offset)
+    one, other = (read(default=default) for default in defaults)
     # The parser would also take 31/2/23 for a day in 2031.
     is_as_written = not written or one.day == int(written[1 if day_first else 2])
     return one if one == other and is_as_written else None

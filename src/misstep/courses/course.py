@@ -53,7 +53,7 @@ class Course:
 def _read_rules(path: Path) -> CourseRules:
     try:
         fields = tomllib.loads(read_text(path, MAX_RULES_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"{path}: not valid TOML ({error}).") from None
     rules = validate(CourseRules, fields, str(path))
     return rules if rules.name else rules.model_copy(update={"name": path.resolve().parent.name})

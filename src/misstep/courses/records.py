@@ -4,7 +4,7 @@ import shlex
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from misstep.core.records import FORMAT, Format, UsersRecord
 
@@ -17,6 +17,12 @@ def _plain_word(value: object) -> object:
 
 def _split_flags(value: object) -> object:
     return shlex.split(value) if isinstance(value, str) else value
+
+
+def _fit_for_a_command(flag: str) -> str:
+    if "\0" in flag:
+        raise ValueError("a flag cannot hold a NUL character")
+    return flag
 
 
 def _none_if_blank(value: object) -> object:
@@ -43,7 +49,7 @@ def _time_as_written(value: object) -> object:
     return value
 
 
-Flags = Annotated[tuple[str, ...], BeforeValidator(_split_flags)]
+Flags = Annotated[tuple[Annotated[str, AfterValidator(_fit_for_a_command)], ...], BeforeValidator(_split_flags)]
 Id = Annotated[str, BeforeValidator(_id_as_text)]
 Text = Annotated[str, BeforeValidator(_blank_if_none)]
 Blankable = BeforeValidator(_none_if_blank)
