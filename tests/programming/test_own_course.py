@@ -140,6 +140,14 @@ def test_bad_tables_are_named_and_leave_nothing(changes, message):
     assert not Path("course").exists()
 
 
+def test_a_row_that_is_no_problem_is_pointed_out_as_text():
+    write_csv("problems.csv", [PROBLEMS[0] | {"Exercise": "\x1b[2Jnumber"}, *PROBLEMS])
+    write_csv("work.csv", [*WORK, WORK[0] | {"Exercise": "\x1b[2Jnone"}])
+    said = misstep("import", "table", "--problems", "problems.csv", "--submissions", "work.csv", *OPTIONS, "--out", "c")
+    assert '1  problems have no submission, such as "\\x1b[2Jnumber"' in said.stdout
+    assert "\x1b" not in said.stdout
+
+
 def test_a_missing_column_is_named():
     write_csv("t.csv", PROBLEMS)
     assert "no column" in refusal("import", "table", "--problems", "t.csv", "--submissions", "t.csv", "--out", "c")

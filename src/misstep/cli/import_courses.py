@@ -76,4 +76,4 @@ def _report(kept: "misstep.Imported", out: Path) -> None:
     print(printable(f"{out}: kept {size}, at {counted(kept.problems, 'problem')} ({kept.name})"))
     for heading, counts in ("Dropped:", +kept.dropped), ("Of those kept:", +kept.remarks):
         if counts:
-            print(heading, *(f"{count:9,}  {cause}" for cause, count in counts.most_common()), sep="\n")
+            print(heading, *(f"{count:9,}  {printable(cause)}" for cause, count in counts.most_common()), sep="\n")

@@ -122,7 +122,7 @@ def _read_submissions(
 ) -> Iterator[JsonObject]:
     loosely = {id.casefold(): problem for id, problem in problems.items()}
     spellings: dict[str, str] = {}
-    ids, unknown = set(), ""
+    ids, untried, unknown = set(), set(problems), ""
     for number, row in rows:
         where = f"{path}, row {number}"
         student, problem_id = cells.read_id(row["student_id"]), cells.read_id(row["problem_id"])
@@ -148,6 +148,7 @@ def _read_submissions(
                 f'{where}: the id "{id}" is used twice. Rename the column if it is not the submission\'s id.'
             )
         ids.add(id)
+        untried.discard(problem.id)
         passes = cells.read_passes(row["pass"], len(problem.tests))
         counts.remarks["pass values are unknown"] += bool(row["pass"].strip()) and not passes
         yield {
@@ -160,3 +161,5 @@ def _read_submissions(
             "pass": passes,
         }
     dates.require_unswapped()
+    if untried:  # A row of notes under the header looks like a problem.
+        counts.remarks[f'problems have no submission, such as "{min(untried)[:40]}"'] = len(untried)
