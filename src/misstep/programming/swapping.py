@@ -1,9 +1,10 @@
 """Finds, for a target, another student's history to show in place of its own."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from itertools import groupby, islice, product
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -87,11 +88,15 @@ class Donors:
         for is_preferred, count in product((True, False), range(len(target.history), -1, -1)):
             tier = np.flatnonzero(is_able & (self._is_preferred == is_preferred) & (shared == count))
             theirs = abilities[tier] if count else self._abilities(target.attempt.moment - 1)[tier]
-            gaps = np.abs(theirs - own_ability)
-            for _, equals in groupby(np.argsort(gaps), key=lambda n: round(float(gaps[n]), 3)):
-                # Ties fall differently for each target, so that no one donor stands in for a whole class.
-                donors = (self._donors[tier[n]] for n in equals)
-                yield from sorted(donors, key=lambda donor: digest(donor.timeline.student_id, target.attempt.id))
+            for equals in _smallest_first(np.abs(theirs - own_ability)):
+                yield from self._in_turn(tier[equals], target)
+
+    def _in_turn(self, equals: NDArray[np.intp], target: Target) -> list[_Donor]:
+        """Ties fall differently for each target, so that no one donor stands in for a whole class."""
+        if len(equals) > _MOST_TRIED:
+            equals = np.roll(equals, int(digest(target.attempt.id), 16) % len(equals))[:_MOST_TRIED]
+        donors = (self._donors[place] for place in equals.tolist())
+        return sorted(donors, key=lambda donor: digest(donor.timeline.student_id, target.attempt.id))
 
     def _at_the_history(self, target: Target) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """For each donor, how many of the history's problems it has, and its ability at the last of those."""
@@ -110,3 +115,16 @@ class Donors:
             attempt = id != target.attempt.problem_id and donor.timeline.first(self._pick, id)
             if attempt and attempt not in self._hidden:
                 yield attempt
+
+
+def _smallest_first(gaps: NDArray[np.float64]) -> Iterator[NDArray[np.intp]]:
+    """The places of the gaps, in groups that are equal to three decimals."""
+
+    def rounded(place: int) -> float:
+        return round(float(gaps[place]), 3)
+
+    order, start = np.argsort(gaps, kind="stable"), 0
+    while start < len(order):
+        end = bisect_right(order, rounded(order[start]), start, key=rounded)
+        yield order[start:end]
+        start = end
