@@ -13,8 +13,8 @@ test: .venv/.has-test
 test-slow: .venv/.has-test
 	$(BIN)/pytest -n 2 -m slow
 
-# What the slow tests of Claude Code, Codex, Harbor, Inspect and the encoder need. Without it they are skipped.
-test-tools: build/agents/.ready build/harbor/.ready .venv/.has-inspect,codebert
+# What the slow tests of Claude Code, Codex, Harbor, Inspect, the encoder and installing need. Without it they are skipped.
+test-tools: build/agents/.ready build/conda/.ready build/harbor/.ready .venv/.has-inspect,codebert
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check
@@ -58,6 +58,10 @@ build/helm/.ready:
 
 build/agents/.ready: src/misstep/predictors/agents/harnesses.py
 	npm install --prefix build/agents --ignore-scripts --no-audit --no-fund $$(sed -n 's/^ *package = "\(.*\)"/\1/p' $<)
+	@touch $@
+
+build/conda/.ready:
+	micromamba create --yes --quiet --prefix $(CURDIR)/build/conda --channel conda-forge python=3.14
 	@touch $@
 
 build/harbor/.ready:

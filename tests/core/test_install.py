@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from support.agents import built
 from support.manual import ROOT
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
@@ -24,15 +25,19 @@ def call(*command, status=0, **options):
     return done
 
 
-def install(source, python=sys.executable):
+def install(source, python):
     call(python, "-m", "venv", "--without-pip", "clean")
     call(sys.executable, "-m", "pip", "--python", "clean", "install", "--no-compile", source)
 
 
-def test_the_demo_runs_from_a_wheel_and_a_missing_extra_names_a_command_that_works(can_judge):
+def test_a_wheel_works_under_condas_python_and_a_missing_extra_names_a_command_that_works(can_judge, can_isolate):
+    python = built("conda") / "bin/python"
     call(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
-    install(*Path().glob("*.whl"))
+    install(*Path().glob("*.whl"), python)
     assert "student-mistake" in call("clean/bin/misstep", "demo").stdout
+    call("clean/bin/misstep", "suite", "subtraction-easy", "--tasks", "1", "--out", "one")
+    agent = call("clean/bin/misstep", "run", "one", "-p", "cmd:sleep 60", "--time-limit", "1s")
+    assert "1 stopped at the time limit" in agent.stdout
     call("clean/bin/misstep", "worksheet", "--html", "sheet.html")
     said = call("clean/bin/misstep", "judge", "misstep-demo/course", "--out", "x", "--cluster", "unused", status=2)
     python, _, _, *advice = shlex.split(said.stderr.partition("Install it: ")[2])

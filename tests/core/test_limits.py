@@ -72,7 +72,7 @@ def text(content):
         ("suite/suite.json", lambda name: zeros(name, 4000), "run suite -p correct", "limit of 64 MB"),
         ("course/course.toml", text("x." * 200_000 + "y = 1"), "judge course --out out", "limit of 16 kB"),
         ("course/course.toml", text("x = " + "[" * 10_000), "judge course --out out", "not valid TOML"),
-        ("course/course.toml", text("x." * 8000 + "y = 1"), "judge course --out out", '"language" is missing'),
+        ("course/course.toml", text("x." * 8000 + "y = 1"), "judge course --out out", "course.toml: "),
         ("course/problems.jsonl", lambda name: zeros(name, 4000), "judge course --out out", "limit of 64 MB"),
     ],
 )

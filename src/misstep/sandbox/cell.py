@@ -1,9 +1,9 @@
 """One agent's sandbox while it lives, as its owner sees it."""
 
 import os
-import signal
 import socket
 import subprocess
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -12,6 +12,9 @@ from importlib.resources import files
 import anyio
 
 from misstep.sandbox.bubblewrap import PYTHON, World, command_line, explain_failure, find_bubblewrap
+
+if sys.platform == "linux":  # Elsewhere `doctor` must still load this, to say that agents need Linux.
+    from misstep.sandbox import kernel
 
 KEPT_OUTPUT_BYTES = 4 << 20
 KEPT_ERROR_BYTES = 64 << 10
@@ -69,7 +72,7 @@ class Cell:
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):
-            signal.pidfd_send_signal(self._first_process, signal.SIGKILL)
+            kernel.kill_by_handle(self._first_process)
 
 
 @asynccontextmanager
@@ -119,11 +122,9 @@ async def open_cell(world: World, command: Sequence[str], stdin: bytes = b"") ->
 
 
 def _in_memory(content: bytes, closing: ExitStack) -> int:
-    file = closing.enter_context(os.fdopen(os.memfd_create("misstep"), "w+b"))
-    file.write(content)
-    file.flush()
-    file.seek(0)
-    return file.fileno()
+    descriptor = kernel.memory_file(content)
+    closing.callback(os.close, descriptor)
+    return descriptor
 
 
 def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[int, int]:

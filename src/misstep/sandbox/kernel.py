@@ -1,6 +1,10 @@
-"""The few system calls that Python does not wrap."""
+"""The few system calls that Python does not wrap, or not in every build.
+
+conda's Python is built for old systems, and has no `os.memfd_create` or `os.pidfd_open` on any.
+"""
 
 import ctypes
+import fcntl
 import os
 
 from misstep.sandbox.command import SET_DEATH_SIGNAL, SIGKILL
@@ -19,6 +23,9 @@ _NEW_LISTENER, _UNINTERRUPTED_ONCE_READ = 1 << 3, 1 << 5
 _CAPABILITY_VERSION = 0x20080522
 _ADDR_NO_RANDOMIZE = 0x0040000
 _ADDR_COMPAT_LAYOUT = 0x0200000
+_PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434
+_CLOSE_ON_EXEC, _ALLOW_SEALING = 1, 2
+_ADD_SEALS, _NO_SHRINKING_GROWING_OR_WRITING = 1033, 0b1110
 
 libc.prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_ulong]
 libc.personality.argtypes = [ctypes.c_ulong]
@@ -33,6 +40,24 @@ def checked(result: int, call: str) -> int:
 def syscall(name: str, number: int, *arguments: int | bytes | None) -> int:
     words = [ctypes.c_long(value) if isinstance(value, int) else value for value in arguments]
     return checked(libc.syscall(ctypes.c_long(number), *words), name)
+
+
+def memory_file(content: bytes = b"", *, sealed: bool = False) -> int:
+    """A descriptor at the start of a file that has no name. A `sealed` one can never change."""
+    descriptor = checked(libc.memfd_create(b"", _CLOSE_ON_EXEC | _ALLOW_SEALING), "memfd_create")
+    os.pwrite(descriptor, content, 0)
+    if sealed:
+        fcntl.fcntl(descriptor, _ADD_SEALS, _NO_SHRINKING_GROWING_OR_WRITING)
+    return descriptor
+
+
+def process_handle(pid: int) -> int:
+    """A descriptor that becomes readable when the process ends."""
+    return syscall("pidfd_open", _PIDFD_OPEN, pid, 0)
+
+
+def kill_by_handle(handle: int) -> None:
+    syscall("pidfd_send_signal", _PIDFD_SEND_SIGNAL, handle, SIGKILL, None, 0)
 
 
 def give_up_privileges() -> None:

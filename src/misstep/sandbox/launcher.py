@@ -46,7 +46,7 @@ def serve(scratch: str, confined: bool) -> None:
 
 
 def _run(command: Command, confined: bool) -> Ending:
-    with Streams(command.stdin) as streams, os.fdopen(os.memfd_create(""), "rb", buffering=0) as faults:
+    with Streams(command.stdin) as streams, os.fdopen(kernel.memory_file(), "rb", buffering=0) as faults:
         ending = watch(start(command, streams, confined, faults.fileno()), command, streams.output)
         if fault := os.pread(faults.fileno(), 1000, 0):
             raise LauncherFault(fault.decode(errors="replace"))

@@ -23,9 +23,7 @@ class Streams:
     """A command's input, which it cannot change, and its output. Both are files in memory."""
 
     def __init__(self, stdin: bytes) -> None:
-        self.stdin, self.output = (os.memfd_create("", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING) for _ in range(2))
-        os.pwrite(self.stdin, stdin, 0)
-        fcntl.fcntl(self.stdin, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK)
+        self.stdin, self.output = kernel.memory_file(stdin, sealed=True), kernel.memory_file()
         fcntl.fcntl(self.output, fcntl.F_SETFL, os.O_APPEND)
 
     def __enter__(self) -> "Streams":

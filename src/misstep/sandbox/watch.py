@@ -6,6 +6,7 @@ import signal
 import time
 
 from misstep.sandbox.command import Command, Ending, LauncherFault, Overrun
+from misstep.sandbox.kernel import process_handle
 
 MAX_FILES = 1000
 _TICK_SECONDS = 0.01
@@ -35,7 +36,7 @@ def watch(pid: int, command: Command, output: int, interruptions: int | None = N
 
 def _wait(pid: int, command: Command, output: int, interruptions: int | None) -> Overrun | None:
     limits = command.limits
-    handle = os.pidfd_open(pid)
+    handle = process_handle(pid)
     events = select.poll()
     events.register(handle, select.POLLIN)
     events.register(_OWNER, 0)
