@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import chdir
+from itertools import dropwhile
 from pathlib import Path
 from string import Template
 
@@ -83,6 +84,7 @@ def time_steps(scale: int, steps: list[tuple[str, str, str]]) -> list[tuple[meas
         measure.command(Path(__file__).with_name("inputs.py"), scale)
         for side in "command", "python":
             Path(side).mkdir()
+        os.sync()  # Or writing the inputs out would slow the first steps.
         found = []
         for what, command, call in steps:
             with chdir("command"):
@@ -105,7 +107,7 @@ def main() -> None:
         for command in ["--help"], ["doctor"], ["demo", "--out", f"{cache}/demo"]:
             cost = measure.misstep(*command)
             measure.row(f"misstep {command[0]}", cost.seconds, "start-up: NumPy, pydantic, Typer", start_up)
-        time_steps(1, STEPS)  # Warms the cache.
+        time_steps(1, list(dropwhile(lambda step: step[0] != "import table", STEPS)))  # Warms the cache.
         usual, tenfold = time_steps(small, STEPS), time_steps(large, STEPS)
     print(f"\n| step | command at {small}x, {large}x | in start-ups | Python | its growth | peak MB |")
     print("| --- " * 6 + "|")
