@@ -1,4 +1,4 @@
-"""A log in CodeInsight's format at three sizes: importing it, and building a small suite from it."""
+"""A log in CodeInsight's format at two sizes: importing it, and building a small suite from it."""
 
 import argparse
 import csv
@@ -73,7 +73,7 @@ def main(sizes: list[int], tasks: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="+", default=[30_000, 300_000, 3_000_000])
+    parser.add_argument("--rows", type=int, nargs="+", default=[300_000, 3_000_000])
     parser.add_argument("--tasks", type=int, default=200)
     options = parser.parse_args()
     main(options.rows, options.tasks)
