@@ -1,11 +1,12 @@
 """Spreading slow calls over threads, in order and in bounded memory."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from typing import TypeVar
 
+from misstep.core.machine import Machine
 from misstep.core.progress import Progress
 
 T = TypeVar("T")
@@ -40,3 +41,8 @@ def map_counting(
             results.append(result)
             progress.advance(not counts or counts(result))
     return results
+
+
+def map_with_progress(title: str, call: Callable[[T], U], items: Sequence[T], jobs: int, machine: Machine) -> list[U]:
+    with Progress(title, len(items), machine) as progress:
+        return map_counting(call, items, jobs, progress)

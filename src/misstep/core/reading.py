@@ -3,10 +3,10 @@
 import gzip
 import json
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
+from typing import AnyStr
 
 from pydantic import ValidationError
 
@@ -93,13 +93,20 @@ def read_placed_lines(path: Path) -> Generator[tuple[str, bytes, int], None, Non
     """The same, with the offset at which each begins, counted after any unpacking."""
     offset, name = 0, str(path)
     with reading(path), gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-        for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES + 1), b""), 1):
-            where = f"{name}, line {number}"
-            if len(line) > MAX_LINE_BYTES:
-                raise too_large(where, MAX_LINE_BYTES)
+        for number, line in enumerate(lines_within_limit(file.readline, path), 1):
             if line.strip(b" \t\r\n\xef\xbb\xbf"):
-                yield where, line, offset
+                yield f"{name}, line {number}", line, offset
             offset += len(line)
+
+
+def lines_within_limit(readline: Callable[[int], AnyStr], path: Path) -> Iterator[AnyStr]:
+    """A line that is too long is refused before the rest of it is read."""
+    number = 1
+    while line := readline(MAX_LINE_BYTES + 1):
+        if len(line) > MAX_LINE_BYTES:
+            raise too_large(f"{path}, line {number}", MAX_LINE_BYTES)
+        yield line
+        number += 1
 
 
 def parse_record(kind: type[R], where: str, line: bytes) -> R:

@@ -46,9 +46,13 @@ class UsersRecord(Record):
         return {by_letters.get(_letters(str(name)), name): value for name, value in fields.items()} | fields
 
 
+def written_names(kind: type[Record]) -> set[str]:
+    return {field.alias or name for name, field in kind.model_fields.items()}
+
+
 @cache
 def _spellings(kind: type[Record]) -> tuple[set[str], dict[str, str]]:
-    names = {field.alias or name for name, field in kind.model_fields.items()}
+    names = written_names(kind)
     return names, {_letters(name): name for name in names}
 
 

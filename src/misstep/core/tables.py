@@ -8,12 +8,11 @@ import stat
 import zipfile
 from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from misstep.core.errors import BadInput
-from misstep.core.reading import MAX_LINE_BYTES, reading, too_large
+from misstep.core.reading import MAX_LINE_BYTES, lines_within_limit, reading, too_large
 
 MAX_ROWS_ABOVE_HEADER = 50
 MAX_COLUMNS = 16_384
@@ -118,10 +117,7 @@ def _under_each_separator(path: Path) -> Iterator[_Cells]:
 
 def _lines(path: Path) -> Generator[str, None, None]:
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
-        for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES + 1), ""), 1):
-            if len(line) > MAX_LINE_BYTES:
-                raise too_large(f"{path}, line {number}", MAX_LINE_BYTES)
-            yield line
+        yield from lines_within_limit(file.readline, path)
 
 
 def _sheets(path: Path) -> Iterator[_Cells]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from misstep.core.errors import BadInput
 from misstep.core.reading import parse_json, read_lines
-from misstep.core.records import Record
+from misstep.core.records import Record, written_names
 
 
 def encode(record: Record, indent: int | None = None) -> bytes:
@@ -62,7 +62,7 @@ def require_replaceable(path: Path, kind: type[Record]) -> None:
     """A command may replace its own earlier output, and no other file."""
     if not path.exists():
         return
-    fields = {field.alias or name for name, field in kind.model_fields.items()}
+    fields = written_names(kind)
     if path.is_file():
         with suppress(BadInput), closing(read_lines(path)) as lines:
             first = next((parse_json(line, where) for where, line in lines), dict.fromkeys(fields))

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 
 from misstep.core.machine import Machine
-from misstep.core.parallel import map_counting
-from misstep.core.progress import Progress
+from misstep.core.parallel import map_with_progress
 from misstep.courses.course import Course
 from misstep.courses.pseudonyms import Pseudonyms
 from misstep.courses.records import Problem, Submission
@@ -30,8 +29,8 @@ def with_solutions(
         passing = (source for source in sources if "0" not in judge.judge(problem, source).passes)
         return problem.model_copy(update={"solution": next(passing, None)})
 
-    with Progress("finding solutions", len(problems), machine) as progress:
-        return {problem.id: problem for problem in map_counting(solved, problems, judge.jobs, progress)}
+    found = map_with_progress("finding solutions", solved, problems, judge.jobs, machine)
+    return {problem.id: problem for problem in found}
 
 
 def on_record(course: Course, tests: int | None = None) -> Candidates:

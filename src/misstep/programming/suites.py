@@ -6,6 +6,7 @@ from itertools import chain
 
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
+from misstep.core.parallel import map_with_progress
 from misstep.core.records import digest, opaque_id
 from misstep.core.suite import Suite
 from misstep.core.track import SuiteRequest
@@ -75,7 +76,7 @@ def _of_students(coursework: Coursework, students: list[str], request: SuiteRequ
     survey.judge_classmates(asked)
     hidden = {target.attempt for target in targets} if request.shareable else set()
     donors = Donors(survey.timelines, SELECTIONS[request.kind].history, hidden, set(students))
-    swaps = survey.each("matching students", donors.swap, targets)
+    swaps = map_with_progress("matching students", donors.swap, targets, coursework.judge.jobs, machine)
 
     def passing_sources(problem_id: str) -> Iterator[str]:
         attempts = (attempt for timeline in survey.timelines for attempt in timeline.series.get(problem_id, ()))

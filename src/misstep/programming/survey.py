@@ -1,11 +1,10 @@
 """Judges a course until it has given the tasks that were asked for."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import TypeVar
 
 from misstep.core.machine import Machine
-from misstep.core.parallel import map_counting
+from misstep.core.parallel import map_counting, map_with_progress
 from misstep.core.progress import Progress
 from misstep.core.records import digest
 from misstep.core.track import SuiteRequest
@@ -13,9 +12,6 @@ from misstep.programming import agreement
 from misstep.programming.kinds import SELECTIONS
 from misstep.programming.targets import TargetSearch
 from misstep.programming.timelines import Attempt, Coursework, Timeline
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 # With --tasks, the class is a sample too.
 _SMALLEST_CLASS = 60
@@ -47,10 +43,6 @@ class Survey:
             self._timeline, others[: max(0, _SMALLEST_CLASS - len(searched))] if request.tasks else others
         )
 
-    def each(self, title: str, step: Callable[[T], U], items: Sequence[T]) -> list[U]:
-        with Progress(title, len(items), self._machine) as progress:
-            return map_counting(step, items, self._jobs, progress)
-
     def judged(self) -> list[Attempt]:
         return [attempt for timeline in self.timelines for attempt in timeline.attempts if attempt.judgement]
 
@@ -61,7 +53,9 @@ class Survey:
             for id in problem_ids
             for timeline in islice((t for t in self.timelines if t.may_have(pick, id)), most)
         ]
-        self.each("judging classmates", lambda each: each[0].first(pick, each[1]), series)
+        map_with_progress(
+            "judging classmates", lambda each: each[0].first(pick, each[1]), series, self._jobs, self._machine
+        )
 
     def _find_all(self) -> None:
         target, history, _ = self._selection
@@ -78,7 +72,7 @@ class Survey:
             found = filter(None, (timeline.first(target, id) for id in timeline.series))
             # Latest first, which keeps the most targets where none may be in another's history.
             self._search(timeline, [a.problem_id for a in sorted(found, key=lambda a: a.place, reverse=True)])
-        self.each("profiling students", TargetSearch.find_all, self.searches)
+        map_with_progress("profiling students", TargetSearch.find_all, self.searches, self._jobs, self._machine)
 
     def _find_some(self, wanted: int) -> None:
         """One from each student in turn, since more students give narrower intervals than more tasks do."""

@@ -5,8 +5,7 @@ from typing import Any
 
 from misstep.core.errors import BadInput
 from misstep.core.machine import Machine
-from misstep.core.parallel import map_counting
-from misstep.core.progress import Progress
+from misstep.core.parallel import map_with_progress
 from misstep.core.records import digest
 from misstep.core.suite import Suite
 from misstep.core.track import SuiteRequest
@@ -94,8 +93,8 @@ def _suite(
 
     asked = [problems[id] for id in sorted(judgeable.intersection(each.target.problem.id for each in instances))]
     with Judge(rules, machine) as judge:
-        with Progress(f"judging {rules.label}", len(unjudged), machine) as progress:
-            works = {work.id: work for work in map_counting(judged, unjudged, judge.jobs, progress)}
+        done = map_with_progress(f"judging {rules.label}", judged, unjudged, judge.jobs, machine)
+        works = {work.id: work for work in done}
         problems |= with_solutions(asked, candidates, judge, machine)
 
     def evidence(instance: Instance | None) -> Evidence:
